@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from support.problem import Problem, draw_problem
+from elmlab.teaching import Problem, draw_problem
 
 # A figure in prose. The digits of a name, such as W1, yeast4 or UBKELM-2, are none.
 FIGURE = re.compile(r"(?<![\w.^{-])−?\d+(?:,\d{3})*(?:\.\d+)?%?(?![\w^⁻])")

@@ -15,10 +15,11 @@ from matplotlib import font_manager, rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageFont, ImageOps
+from threadpoolctl import ThreadpoolController
 
-from elmlab.experiments.grid import one_thread
 from elmlab.teaching.markup import WRONG, as_block, as_html, boxed
 
+_THREADS = ThreadpoolController()
 _STYLE: Any = {
     "font.size": 9.5,
     "axes.titlesize": 10,
@@ -87,7 +88,7 @@ class Lab:
 
     def _render(self) -> None:
         # Idle BLAS threads spin, and take the processor from the browser.
-        with rc_context(_STYLE), one_thread():
+        with rc_context(_STYLE), _THREADS.limit(limits=1):
             figure = Figure(figsize=self.size, dpi=100, layout="constrained", facecolor="white")
             self._canvas.figure = figure
             figure.set_canvas(self._canvas)
@@ -140,6 +141,9 @@ class Lab:
         display(forms, raw=True, metadata={"image/png": {"alt": self.caption}})
         caption = f"<p><em>{as_html(self.caption)}</em></p>"
         display({"text/html": caption, "text/plain": self.caption}, raw=True)
+
+
+Picture = Lab  # reads better where there is no control
 
 
 def _setting(control: Any) -> str:

@@ -1,7 +1,15 @@
 """Text for a notebook to show. It sets no text colour, so it can be read in any theme."""
 
+import ast
+import inspect
 import re
 from html import escape
+from textwrap import dedent
+from typing import Any
+
+from IPython.display import display
+
+RIGHT, WRONG, NEUTRAL = "#009E73", "#D55E00", "#888888"
 
 
 def as_html(text: str) -> str:
@@ -18,4 +26,45 @@ def boxed(html: str, colour: str) -> str:
     return f'<div style="{style}">{html}</div>'
 
 
-RIGHT, WRONG, NEUTRAL = "#009E73", "#D55E00", "#888888"
+def show_source(*shown: Any) -> None:
+    """Show the code of elmlab's classes or functions, folded, as it is installed.
+
+    Inside each fold is a further one for each class that it inherits from, and for each function
+    that they call. So a lesson names only what is public, and follows any change behind it.
+    """
+    for code in shown:
+        inner = "".join(_fold(part, _name(part)) for part in _parts_of(code))
+        summary = f"<b>The library's own code</b> for {_name(code)}"
+        text = _fold(code, summary, f"It uses:\n\n{inner}" if inner else "")
+        # Markdown, because each reader then highlights it in the colours of its own theme.
+        display({"text/markdown": text, "text/plain": f"The code of {code.__qualname__}"}, raw=True)
+
+
+def _name(code: Any) -> str:
+    return f"<code>{code.__qualname__}</code>, in {code.__module__.replace('.', '/')}.py"
+
+
+def _source(code: Any) -> str:
+    return dedent(inspect.getsource(code))
+
+
+def _fold(code: Any, summary: str, after: str = "") -> str:
+    block = f"````python\n{_source(code)}````"
+    return f"<details><summary>{summary}</summary>\n\n{block}\n\n{after}</details>\n\n"
+
+
+def _is_ours(code: Any) -> bool:
+    is_code = inspect.isclass(code) or inspect.isfunction(code)
+    return is_code and code.__module__.startswith("elmlab.")
+
+
+def _parts_of(code: Any) -> list[Any]:
+    """Return elmlab's classes that `code` inherits from, then what any of them calls by name."""
+    family = list(filter(_is_ours, getattr(code, "__mro__", [code])))
+    called = [
+        vars(inspect.getmodule(member)).get(node.func.id)
+        for member in family
+        for node in ast.walk(ast.parse(_source(member)))
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
+    ]
+    return [part for part in dict.fromkeys(filter(_is_ours, family + called)) if part is not code]

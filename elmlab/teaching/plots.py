@@ -1,0 +1,160 @@
+"""Drawing with matplotlib, for the figures of a `Lab`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from elmlab.teaching.problem import Problem, best_rule
+
+# Okabe and Ito's colours, safe for colour-blind readers. The first two belong to the classes.
+MAJORITY, MINORITY, GREEN, PURPLE, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#666666"
+CLASSES = [("o", MAJORITY, "majority"), ("^", MINORITY, "minority")]  # marker, colour and name
+
+_TICKS = np.linspace(-1, 1, 64)
+_GRID = np.stack(np.meshgrid(_TICKS, _TICKS), axis=-1).reshape(-1, 2)
+
+# The majority, then the minority: told apart by marker as well as by colour.
+_CLASSES: list[dict[str, Any]] = [
+    {"marker": "o", "color": "#0072B2", "markersize": 2.6, "alpha": 0.6, "label": "majority"},
+    {"marker": "^", "color": "#D55E00", "markersize": 5.5, "label": "minority"},
+]
+
+
+def plot_boundary(
+    axes: Axes,
+    model: Any = None,
+    X: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    *,
+    best: Any = None,
+) -> None:
+    """Shade where a model answers the minority, and draw the rows on top. Each part is optional.
+
+    Args:
+        axes: Where to draw.
+        model: A fitted classifier, or a function from points to scores, positive for the minority.
+        X: Rows of two features.
+        y: Their labels: 1 for the minority, and 0 for the majority.
+        best: Like `model`, but drawn as a dashed line to compare with.
+    """
+    if model is not None:
+        scores = _on_grid(model)
+        if scores.max() > 0:
+            axes.contourf(_TICKS, _TICKS, scores, [0, np.inf], colors="#FBE0CC")
+        _outline(axes, scores, "model's boundary", "black", "solid")
+    if best is not None:
+        _outline(axes, _on_grid(best), "best boundary", "#555555", "dashed")
+    if X is not None:
+        rows, labels = np.asarray(X), np.asarray(y)
+        if rows.shape != (labels.size, 2) or not np.isin(labels, [0, 1]).all():
+            raise ValueError("plot_boundary needs X with two columns, and y of 0 and 1 to match.")
+        for label, style in enumerate(_CLASSES):
+            axes.plot(*rows[labels == label].T, linestyle="none", markeredgewidth=0, **style)
+    axes.set(xlim=(-1, 1), ylim=(-1, 1), xticks=[-1, 0, 1], yticks=[-1, 0, 1], aspect="equal")
+    axes.set(xlabel="x₁", ylabel="x₂")
+
+
+def _on_grid(model: Any) -> np.ndarray:
+    scores = np.asarray(getattr(model, "decision_function", model)(_GRID), dtype=float)
+    if scores.size != len(_GRID):
+        raise ValueError("plot_boundary needs one score for each point, as two classes give.")
+    return scores.reshape(len(_TICKS), -1)
+
+
+def _outline(axes: Axes, scores: np.ndarray, label: str, colour: str, style: str) -> None:
+    if scores.min() <= 0 < scores.max():
+        axes.contour(_TICKS, _TICKS, scores, [0], colors=colour, linestyles=style, linewidths=1.3)
+    axes.plot([], [], color=colour, linestyle=style, linewidth=1.3, label=label)  # for a legend
+
+
+def panels(figure: Figure, n: int, left: float = 0.08) -> list[Axes]:
+    """Return n axes in a row, with fixed margins: finding them anew would slow every redraw."""
+    figure.set_layout_engine("none")
+    height = figure.get_figheight()
+    margins = {"left": left, "right": 0.975, "top": 1 - 0.6 / height, "bottom": 0.8 / height}
+    return list(figure.subplots(1, n, squeeze=False, gridspec_kw=margins | {"wspace": 0.3})[0])
+
+
+def legend_below(figure: Figure, *axes: Axes, columns: int = 6) -> None:
+    entries: dict[str, Any] = {}
+    for one in axes:
+        handles, labels = one.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
+    place: Any = "outside lower center" if figure.get_constrained_layout() else "lower center"
+    figure.legend(entries.values(), entries.keys(), loc=place, ncols=columns)
+
+
+def title(axes: Axes, text: str) -> None:
+    axes.set_title(text, y=1.0)  # given its height, matplotlib does not search for one
+
+
+def draw_fit(axes: Axes, name: str, model: Any, problem: Problem) -> None:
+    """Draw a model's boundary over the training rows, under its scores on the test rows."""
+    plot_boundary(axes, model, problem.X, problem.y, best=best_rule)
+    scores = problem.scores(model)
+    recalls = (
+        f"recall: minority {scores.minority_recall:.2f}, majority {scores.majority_recall:.2f}"
+    )
+    title(axes, f"{name}\ntest G-mean {scores.gmean:.2f}\n{recalls}")
+    axes.title.set_fontsize(9.5)
+
+
+def show_fits(figure: Figure, problem: Problem, models: Mapping[str, Any]) -> None:
+    """Draw fitted models side by side."""
+    row = panels(figure, len(models))
+    for axes, (name, model) in zip(row, models.items(), strict=True):
+        draw_fit(axes, name, model, problem)
+    legend_below(figure, row[0])
+
+
+def draw_recalls(axes: Axes, groups: Mapping[str, Sequence[float]]) -> None:
+    """Draw bars of minority recall, majority recall and G-mean for each named pair of recalls."""
+    width = 0.8 / len(groups)
+    for position, (name, (minority, majority)) in enumerate(groups.items()):
+        heights = [minority, majority, np.sqrt(minority * majority)]
+        places = np.arange(3) + width * (position + 0.5) - 0.4
+        fill = GREY if position == len(groups) - 1 else "white"
+        bars = axes.bar(places, heights, width, color=fill, edgecolor="black", label=name)
+        axes.bar_label(bars, fmt="%.2f", fontsize=9)
+    axes.set_xticks(range(3), ["minority\nrecall", "majority\nrecall", "G-mean"])
+    axes.set(ylim=(0, 1.12), yticks=[0, 0.5, 1], ylabel="score")
+
+
+def draw_flow(figure: Figure, steps: Sequence[str], repeat: tuple[int, int, str]) -> None:
+    """Draw steps from left to right, and an arrow back: (from this step, to that one, when)."""
+    axes = figure.subplots()
+    axes.set(xlim=(-0.5, len(steps) - 0.5), ylim=(-1.25, 0.65))
+    axes.set_axis_off()
+    frame = {"boxstyle": "round,pad=0.5", "facecolor": "#F0F0F0", "edgecolor": "black"}
+    boxes = [axes.text(x, 0, s, ha="center", va="center", bbox=frame) for x, s in enumerate(steps)]
+
+    def arrow(start: int, end: int, path: str = "arc3") -> None:
+        ends = {"patchA": boxes[start].get_bbox_patch(), "patchB": boxes[end].get_bbox_patch()}
+        style = {"arrowstyle": "-|>", "color": "black", "connectionstyle": path, **ends}
+        axes.annotate("", (end, 0), (start, 0), arrowprops=style)
+
+    for position in range(len(steps) - 1):
+        arrow(position, position + 1)
+    last, first, when = repeat
+    arrow(last, first, "arc,angleA=-90,angleB=-90,armA=75,armB=75,rad=10")
+    axes.text((first + last) / 2, -1.0, when, ha="center", va="center", style="italic")
+
+
+def draw_output_histograms(
+    axes: Axes, outputs: np.ndarray, y: np.ndarray, threshold: float
+) -> None:
+    """Draw how each class's outputs are spread, and where they are cut."""
+    bins = np.linspace(np.percentile(outputs, 0.2), np.percentile(outputs, 99.8), 36)
+    styles: list[dict[str, Any]] = [
+        {"color": MAJORITY, "label": "majority", "histtype": "stepfilled", "alpha": 0.45},
+        {"color": MINORITY, "label": "minority", "histtype": "step", "hatch": "///"},
+    ]
+    for label, style in enumerate(styles):
+        ours = outputs[y == label].clip(bins[0], bins[-1])
+        axes.hist(ours, list(bins), weights=np.full(len(ours), 1 / len(ours)), **style)
+    axes.axvline(threshold, color="black", label="threshold")
+    axes.set_ylabel("share of the class")
