@@ -1,60 +1,78 @@
-"""What every file format is first turned into: named columns of text."""
+"""Find the table among a file's rows: past any title or notes, with or without a header."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import count, zip_longest
+from statistics import mode
+
+import pandas as pd
+
+from elmlab.datasets.columns import (
+    ABSENT,
+    FEW,
+    is_missing,
+    is_number,
+    listed,
+    quote,
+    simplify,
+    to_number,
+)
 
 MAX_BYTES = 200_000_000
 MAX_CELLS = 20_000_000
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 20_000
+MAX_TITLE_ROWS = 50
+SAMPLE_ROWS = 200
 
-MISSING = {"", "?", "<null>"}
+UNNAMED = re.compile(r"column_\d+")
+TOTAL = re.compile(r"\W*(?:grand )?(?:totals?|sum)\b", re.I)
 
 Row = tuple[int, list[str]]  # the line on which a row starts, and its cells
 
 
 @dataclass
 class Cells:
-    """A table before its columns have types.
+    """What every format is first turned into.
 
-    `numeric`, `nominal` (with each column's values) and `outputs` hold what the file declares.
+    `table` is indexed by line. It holds text, but for columns that a library has read as numbers.
+    `kinds`, `values` (of each nominal column) and `outputs` hold what the file declares.
     """
 
-    columns: dict[str, Sequence[str]]
-    lines: list[int]
-    warnings: list[str]
-    format: str = ""
-    point_is_decimal: bool = False
-    numeric: set[str] = field(default_factory=set)
-    nominal: dict[str, set[str]] = field(default_factory=dict)
+    table: pd.DataFrame
+    format: str
+    warnings: list[str] = field(default_factory=list)
+    encoding: str | None = None
+    kinds: dict[str, str] = field(default_factory=dict)
+    values: dict[str, list[str]] = field(default_factory=dict)
     outputs: list[str] = field(default_factory=list)
 
-    def locate(self, name: str, text: str) -> str:
-        """Say where a column first holds a text, as the start of a message."""
-        row = [cell.strip() for cell in self.columns[name]].index(text)
-        return f"Column {quote(name)} has {quote(text)} on line {self.lines[row]}"
 
-
-def make_cells(names: Sequence[str], rows: list[Row], warnings: list[str]) -> Cells:
-    """Turn rows of equal length into columns with distinct names."""
+def make_cells(names: Sequence[str], rows: list[Row], form: str, warnings: list[str]) -> Cells:
     if not rows:
         raise ValueError("The file has no rows of data.")
-    columns: dict[str, Sequence[str]] = {}
-    taken, repeats = set(names), Counter[str]()
-    for position, name in enumerate(names):
-        distinct = name
-        while distinct in columns or (distinct != name and distinct in taken):
-            repeats[name] += 1
-            distinct = f"{name}.{repeats[name]}"
-        if distinct != name:
-            warnings.append(f"A further column named {quote(name)} was renamed {quote(distinct)}.")
-        columns[distinct] = [row[position] for _, row in rows]
-    return Cells(columns, [line for line, _ in rows], warnings)
+    check_size(len(rows), len(names))
+    lines = pd.Index([line for line, _ in rows], name="line")
+    columns = distinct_names(names, warnings)
+    return Cells(pd.DataFrame([row for _, row in rows], lines, columns, object), form, warnings)
 
 
-def check_size(n_rows: int, n_columns: int = 1, n_cells: int = 0) -> None:
-    """Refuse a table that is too large, before it is built."""
+def distinct_names(names: Sequence[str], warnings: list[str]) -> list[str]:
+    result: dict[str, None] = {}
+    taken, numbers = set(names), {name: count(1) for name in names}
+    for name in names:
+        new = name
+        while new in result or (new != name and new in taken):
+            new = f"{name}.{next(numbers[name])}"
+        if new != name:
+            warnings.append(f"A further column named {quote(name)} was renamed {quote(new)}.")
+        result[new] = None
+    return list(result)
+
+
+def check_size(n_rows: int = 0, n_columns: int = 0, n_cells: int = 0) -> None:
     for what, size, limit in (
         ("rows", n_rows, MAX_ROWS),
         ("columns", n_columns, MAX_COLUMNS),
@@ -64,16 +82,150 @@ def check_size(n_rows: int, n_columns: int = 1, n_cells: int = 0) -> None:
             raise ValueError(f"The table has more than the limit of {limit:,} {what}.")
 
 
-def is_missing(text: str) -> bool:
-    return text.strip().lower() in MISSING
+def find_table(rows: list[Row], form: str, expected: Sequence[str] = ()) -> Cells:
+    """Return the table in rows that are not empty. `expected` has the names that a model knows."""
+    if not rows:
+        raise ValueError("The file is empty.")
+    check_size(n_columns=max(len(row) for _, row in rows))
+    warnings: list[str] = []
+    named = [count_names(row, expected) for _, row in rows[:MAX_TITLE_ROWS]]
+    start = named.index(max(named)) if any(named) else _skip_title(rows)
+    stop = start + _skip_notes(rows[start:])
+    for place, notes in ("above", rows[:start]), ("below", rows[stop:]):
+        if notes:
+            texts = listed((" ".join(dict.fromkeys(filled(row))) for _, row in notes), most=3)
+            warnings.append(
+                f"Text {place} the table was skipped, from line {notes[0][0]}: {texts}."
+            )
+    rows = _align(rows[start:stop], form)
+    names = [f"column_{i}" for i in range(len(rows[0][1]))]
+    if any(named) or _starts_with_header(rows, expected, warnings):
+        header = rows[0][1]
+        names = [" ".join(cell.split()) or name for cell, name in zip(header, names, strict=True)]
+        if repeats := [line for line, row in rows[1:] if row == header]:
+            warnings.append(f"The header comes again on line {repeats[0]}; repeats were skipped.")
+        rows = [(line, row) for line, row in rows if row != header]
+    return make_cells(names, rows, form, warnings)
 
 
-def quote(text: str) -> str:
-    """Show a file's text in a message: short, and on one line."""
-    return repr(text if len(text) <= 60 else text[:57] + "...")
+def filled(row: Iterable[str]) -> list[str]:
+    return [cell.strip() for cell in row if cell.strip()]
 
 
-def listed(texts: Iterable[str], most: int = 8) -> str:
-    items = list(texts)
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(quote, items[:most])) + rest
+def count_names(row: list[str], names: Sequence[str]) -> int:
+    return len({*map(simplify, names)}.intersection(map(simplify, row))) if names else 0
+
+
+def _skip_title(rows: list[Row]) -> int:
+    """Return the position of the table's first row."""
+    sample = [row for _, row in rows[:SAMPLE_ROWS]]
+    width = mode(map(len, sample))
+    known = {cell for row in sample if len(filled(row)) > 1 for cell in filled(row)}
+
+    def is_title(row: list[str]) -> bool:
+        text, *others = filled(row)
+        if len(row) != width and text.startswith("#"):
+            return True
+        # A row of data too may have all its cells empty but one.
+        in_table = len(row) == width and (text in known or bool(row[-1].strip()))
+        return bool(known) and not (others or in_table or is_number(text))
+
+    start = next((i for i, row in enumerate(sample) if not is_title(row)), 0)
+    # A title of several cells, such as "Exported, 3 May", shows by a header below that fits better.
+    for i in range(start + 1, min(start + MAX_TITLE_ROWS, len(sample) - 1)):
+        above, here = len(set(filled(sample[start]))), len(set(filled(sample[i])))
+        fits_better = (above < here or above > width) and here <= width
+        if fits_better and not any(map(is_number, filled(sample[i]))):
+            signs = _header_signs(sample[i:])
+            if signs["word above numbers"] or signs["new category"] > 1 > signs["known category"]:
+                start = i
+    return start
+
+
+def _skip_notes(rows: list[Row]) -> int:
+    """Return how many rows are left without the notes and the total below the table."""
+    width, stop = len(filled(rows[0][1])), len(rows)
+    for i in range(len(rows) - 1, 0, -1):
+        (line, row), texts = rows[i], filled(rows[i][1])
+        first = texts[0] if texts else ""
+        is_total = TOTAL.match(first) and not any(first in filled(other) for _, other in rows[:i])
+        is_lone_text = width > 1 and len(set(texts)) == 1 and not is_number(first)
+        is_comment = first.startswith("#") and len(row) != len(rows[0][1])
+        if not (is_lone_text or is_comment or (is_total and all(map(is_number, texts[1:])))):
+            break
+        # A row of data too may have only one cell filled, but it is neither short nor set apart.
+        if is_total or is_comment or len(row) < width or line > rows[i - 1][0] + 1:
+            stop = i
+    return stop
+
+
+def _align(rows: list[Row], form: str) -> list[Row]:
+    """Return rows of one length, with no empty column. They may differ in their last separators."""
+    (first_line, first), *body = rows
+    # R's write.table has no name above its row names. Decimal commas can look the same.
+    if body and all(len(row) == len(first) + 1 and row[-1].strip() for _, row in body):
+        row_names = [row[0] for _, row in body]
+        numbered = row_names == [str(i + 1) for i in range(len(body))]
+        if numbered or (len(set(row_names)) == len(body) > 1 and not form.endswith("commas")):
+            first = ["row", *first]
+    least = max(i for i, cell in enumerate(first, start=1) if cell.strip())
+    for line, row in body:
+        if len(row) < least or filled(row[len(first) :]):
+            raise ValueError(
+                f"Line {line} has {len(row)} cells, but line {first_line} has {len(first)}, when "
+                f"read as {form}. Look for a lost cell or a stray separator, or give sep."
+            )
+        row += [""] * (len(first) - len(row))
+    rows = [(first_line, first), *body]
+    used = [i for i in range(len(first)) if any(row[i].strip() for _, row in rows)]
+    return [(line, [row[i] for i in used]) for line, row in rows]
+
+
+def _starts_with_header(rows: list[Row], expected: Sequence[str], warnings: list[str]) -> bool:
+    line, first = rows[0]
+    signs = _header_signs([row for _, row in rows[:SAMPLE_ROWS]])
+    if expected and all(map(UNNAMED.fullmatch, expected)) and not signs["word above numbers"]:
+        return False
+    for_header = signs["word above numbers"] + signs["new category"]
+    for_data = signs["likely number"] + signs["known category"]
+    numbers = [cell for cell in filled(first) if is_number(cell)]
+    if signs["word above numbers"] > signs["likely number"] or not (numbers or for_data):
+        return True
+    # pandas names columns 0, 1, 2.
+    counts_up = numbers == [str(i) for i in range(len(numbers))] and not signs["known category"]
+    header = for_header > for_data or (counts_up and len(numbers) >= (2 if for_header else 3))
+    if not header and for_header == for_data > 0:
+        raise ValueError(
+            f"Line {line}, {quote(' '.join(filled(first)))}, may be a header or a row of data. "
+            "Start the file with a header that names every column with a word."
+        )
+    taken_as = "the header" if header else "data, so the columns are named by position"
+    if for_data or not header:
+        warnings.append(f"Line {line} was read as {taken_as}.")
+    return header
+
+
+def _header_signs(rows: list[list[str]]) -> Counter[str | None]:
+    """Count what the cells of the first row are, when each is compared with those below it."""
+    columns = zip_longest(*(row for row in rows[1:] if row != rows[0]), fillvalue="")
+    return Counter(map(_header_sign, map(str.strip, rows[0]), columns))
+
+
+def _header_sign(cell: str, column: tuple[str, ...]) -> str | None:
+    below = [text for text in map(str.strip, column) if text.lower() not in ABSENT]
+    if cell and is_missing(cell):
+        return "known category"  # nobody names a column "?"
+    if cell.lower() in ABSENT or not below:
+        return None
+    if cell.casefold() in map(str.casefold, below):
+        return "likely number" if is_number(cell) else "known category"
+    numbers = list(filter(is_number, below))
+    if 2 * len(numbers) <= len(below):
+        return "new category" if 2 * len(set(below)) <= len(below) else None
+    if not is_number(cell):
+        return "word above numbers"
+    # A name such as 2024 is far from the values below it.
+    value, *values = map(to_number, [cell, *numbers])
+    span = max(values) - min(values)
+    near = len(values) < FEW or min(values) - span <= value <= max(values) + span
+    return "likely number" if near else None

@@ -1,153 +1,301 @@
-"""Decide whether each column holds numbers or categories, and convert it."""
+"""Read columns of text as numbers, dates or categories: one set of rules for files and frames."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
-from datetime import UTC, datetime
-from math import isinf, nan
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from elmlab.datasets.cells import MISSING, Cells, listed, quote
-from elmlab.datasets.numerals import NOT_A_NUMBER, decimal_marks, is_number, to_number, unit
+# The kinds of column. A kind also holds the spelling, by which a new row's 1,234 or 01/02 is read.
+NUMBER, CATEGORY, DATE = "number", "category", "date"
+DECIMAL_COMMA, THOUSANDS_COMMA = "number, decimal comma", "number, thousands comma"
+DAY_FIRST, MONTH_FIRST = "date, day first", "date, month first"
 
-_ABSENT = MISSING | NOT_A_NUMBER
-_TRUTH = {"false": 0, "true": 1}
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?")
-_OTHER_DATE = re.compile(
-    r"(?:\d{1,4}[./-]\w{1,9}[./-]\d{1,4}|(?:\d\d?\.? [^\W\d]{3,9}|[^\W\d]{3,9} \d\d?),? \d{4})"
-    r"(?: .*)?"
-)
+MISSING = {"", "?", "<null>"}
+# These mean "missing" only among numbers and dates. Elsewhere, NA may be North America.
+NOT_A_NUMBER = {"na", "n/a", "n.a.", "nan", "nat", "null", "#n/a", "<na>", "\\n"}
+ABSENT = MISSING | NOT_A_NUMBER
+TRUTH = {"false": 0, "true": 1}
+FEW = 10  # more different numbers than this are measurements, and not codes
+
+_UNITS = "$€£¥%"
+_NUMBER = {
+    mark: re.compile(
+        r"(?:[+−-]?(?:[$€£¥] ?)?|[$€£¥] ?[−-])"
+        rf"(?:(?:\d+|[1-9]\d?\d?(?:[{thousands}'’\s]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        rf"(?:[eE][+-]?\d+)?(?:\s?[{_UNITS}])?|[+−-]?(?ai:inf|infinity)"
+    )
+    for mark, thousands in (".,", ",.")
+}
 # An accountant's (1.5) or 1.5-, and 72 kg or 7.2kg; but not a category such as 7th or 12A.
-_DRESSED_NUMBER = re.compile(
+_NUMBER_WITH_UNIT_OR_SIGN = re.compile(
     r"\([$€£¥]?[\d.,]+\)|[\d.,]+-|[+−-]?\d++(?:[.,][\d.,]++\s?|\s)[^\d\s]{1,8}"
 )
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    r"(?:\d{4}[./-]\d\d?[./-]\d\d?|\d{4}-(?:0\d|1[012])|\d\d?[./-]\d\d?[./-]\d{4}|\d\d?/\d\d?/\d\d"
+    rf"|\d\d?\.?[ -]{_MONTH},?[ -]\d\d(?:\d\d)?|{_MONTH} \d\d?,? \d{{4}})(?:[T ,]+\d\d?:\d\d.*)?",
+    re.I,
+)
+_DAY_AND_MONTH = re.compile(r"^(\d\d?)[./-](\d\d?)[./-]")
+
+Warn = Callable[[str], None]
 
 
-def typed_columns(cells: Cells, names: Iterable[str]) -> pd.DataFrame:
-    """Return these columns as numbers or as text, with NaN for a missing value."""
-    columns, marks = {}, {}
-    for name in names:
-        counts = _present(cells, name)
-        if name in cells.nominal:
-            columns[name] = _categories(cells, name)
-        elif _is_numeric(cells, name, counts):
-            marks[name] = _possible_marks(cells, name, counts)
-            columns[name] = None  # keeps its place until every column has shown its decimal mark
+class DataFileWarning(UserWarning):
+    """Something in a table was skipped, merged, or read in one of several possible ways."""
+
+
+class Column:
+    """A column as its different texts, so that each is read once however often it comes."""
+
+    def __init__(self, cells: pd.Series) -> None:
+        self.name, self.index = cells.name, cells.index
+        self.in_file = cells.index.name == "line"
+        self.codes, values = pd.factorize(cells, use_na_sentinel=False)
+        self.written = [_as_text(value) for value in values.tolist()]
+        self.texts = [text.strip() for text in self.written]
+        self.sizes = np.bincount(self.codes).tolist()
+
+    def count(self, but: set[str] = MISSING) -> Counter[str]:
+        counts = Counter[str]()
+        for text, size in zip(self.texts, self.sizes, strict=True):
+            if text.lower() not in but:
+                counts[text] = counts.get(text, 0) + size
+        return counts
+
+    @cached_property
+    def present(self) -> Counter[str]:
+        """Count the texts that would not be missing values among numbers."""
+        return self.count(but=ABSENT)
+
+    def replace(self, values: Mapping[str, Any]) -> pd.Series:
+        """Return the column with these values for its texts, and NaN for any other."""
+        distinct = pd.Series([values.get(text, np.nan) for text in self.texts])
+        return distinct.take(self.codes).set_axis(self.index).rename(self.name)
+
+    def locate(self, text: str) -> str:
+        """Say where the column first holds a text, as the start of a message."""
+        label = self.index[np.argmax(self.codes == self.texts.index(text))]
+        place = "on line" if self.in_file else "in row"
+        return f"Column {quote(self.name)} has {quote(text)} {place} {label}"
+
+
+def read_columns(table: pd.DataFrame, kinds: Mapping[Any, str], warn: Warn) -> pd.DataFrame:
+    """Return the table with each column as numbers or as text, and NaN for a missing value.
+
+    A column is read by its kind in `kinds`, and any other by what it holds. Dates become days since
+    1970. The result's `attrs["kinds"]` has the kind of each column that is not plain numbers.
+    """
+    read, found, numbers = {}, dict(kinds), {}
+    for name, dtype in table.dtypes.items():
+        if dtype.kind in "iuf" and kinds.get(name) != CATEGORY:
+            continue
+        if dtype.kind in "mM" and kinds.get(name) != CATEGORY:
+            read[name], found[name] = _days(table[name]), DATE if dtype.kind == "M" else NUMBER
+            continue
+        column = Column(table[name])
+        kind = found[name] = kinds.get(name) or _guess_kind(column, warn)
+        if kind == CATEGORY:
+            read[name] = column.replace({text: text for text in column.count()})
+        elif kind.startswith(DATE):
+            read[name], found[name] = _read_dates(column, kind)
+        elif all(text.lower() in TRUTH for text in column.present):
+            read[name] = column.replace({text: TRUTH[text.lower()] for text in column.present})
         else:
-            columns[name] = _dates_truths_or_categories(cells, name, counts)
-    certain = {mark for possible in marks.values() if len(possible) == 1 for mark in possible}
-    for name, possible in marks.items():
-        columns[name] = _numbers(cells, name, possible, certain)
-    return pd.DataFrame(columns)
+            numbers[name] = column, _possible_marks(column, guessed=name not in kinds)
+    certain = {mark for _, marks in numbers.values() if len(marks) == 1 for mark in marks}
+    if numbers and (table.select_dtypes("floating") % 1 > 0).any(axis=None):
+        certain.add(".")
+    for name, (column, marks) in numbers.items():
+        # A workbook's or an ARFF file's own numbers have a decimal point in every country.
+        by_point = table.attrs.get("point_is_decimal", False)
+        mark = marks[0] if len(marks) == 1 else _settle(column, certain, by_point, kinds, warn)
+        read[name] = _read_numbers(column, mark, warn)
+        if mark == "," or "," in "".join(column.present):
+            found[name] = DECIMAL_COMMA if mark == "," else THOUSANDS_COMMA
+    result = pd.DataFrame({**dict(table.items()), **read}) if read else table.copy(deep=False)
+    result.attrs = {"kinds": {name: kind for name, kind in found.items() if kind != NUMBER}}
+    return result
 
 
-def _present(cells: Cells, name: str) -> Counter[str]:
-    """Count the texts of a column that would not be missing values among numbers."""
-    texts = map(str.strip, cells.columns[name])
-    return Counter(text for text in texts if text.lower() not in _ABSENT)
-
-
-def _is_numeric(cells: Cells, name: str, counts: Counter[str]) -> bool:
-    """Tell numbers from categories such as 2, 4, more; and both from numbers with a stray word."""
+def _guess_kind(column: Column, warn: Warn) -> str:
+    """Numbers or dates with a stray word count as such, so that reading them names the word."""
+    counts = column.present
     words = [text for text in counts if not is_number(text)]
-    if not words:
-        return True
-    if len(counts) > 10 and all(map(_DRESSED_NUMBER.fullmatch, words)):
-        raise ValueError(
-            f"{cells.locate(name, words[0])}, which is not a plain number. "
-            "Put a unit in the column's name, and a minus sign in front of the digits."
-        )
-    n_words = sum(counts[word] for word in words)
+    if not words or all(text.lower() in TRUTH for text in counts):
+        return NUMBER
+    if 2 * sum(counts[word] for word in words if _DATE.fullmatch(word)) > counts.total():
+        if doubt := _doubtful_date(column):
+            warn(f"{doubt} The column was read as categories.")
+        return CATEGORY if doubt else DATE
+    n_words, n_numbers = sum(counts[word] for word in words), len(counts) - len(words)
     mostly_numbers = 2 * n_words <= counts.total()
-    rare = n_words <= max(1, counts.total() / 100)
-    among_measurements = len(words) <= 3 and len(counts) - len(words) > 10
-    if name in cells.numeric or (mostly_numbers and rare) or among_measurements:
+    # A frame may be one fold of a table, where a category such as "5more" is rare by chance.
+    rare = mostly_numbers and n_words <= max(1, counts.total() / 100)
+    if (
+        (rare and (column.in_file or n_numbers > FEW))
+        or (len(words) <= 3 and n_numbers > FEW)
+        or (len(counts) > FEW and all(map(_NUMBER_WITH_UNIT_OR_SIGN.fullmatch, words)))
+    ):
+        return NUMBER
+    if n_numbers > FEW or (mostly_numbers and column.in_file):
+        warn(f"{column.locate(words[0])}, so its numbers too were read as categories.")
+    return CATEGORY
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
+
+
+def decimal_marks(texts: Iterable[str]) -> list[str]:
+    """Return the decimal marks under which every text is a number. For 1,234 that is both."""
+    texts = list(texts)
+    return [mark for mark, number in _NUMBER.items() if all(map(number.fullmatch, texts))]
+
+
+def to_numbers(texts: list[str], mark: str) -> np.ndarray:
+    """Return the values of numbers with this decimal mark. 15% is 0.15, as in a spreadsheet."""
+    joined = "|".join(texts).replace("−", "-")
+    plain = re.sub(rf"[^\w|+{mark}-]", "", joined).replace(",", ".")
+    whole = all(len(text) <= 18 for text in texts) and not re.search(r"[^\d|+-]", plain)
+    values = np.array(plain.split("|"), dtype=np.int64 if whole else float)
+    return values / 100 if "%" in joined else values
+
+
+def to_number(text: str) -> float:
+    return float(to_numbers([text], decimal_marks([text])[0])[0])
+
+
+def _possible_marks(column: Column, *, guessed: bool) -> list[str]:
+    """Return the decimal marks that fit a column of numbers, or say why it is not one."""
+    if marks := decimal_marks(column.present):
+        return marks
+    if word := next((text for text in column.present if not is_number(text)), None):
         raise ValueError(
-            f"{cells.locate(name, words[0])}, among numbers. "
-            "Correct it, or leave the cell empty if the value is missing."
+            f"{column.locate(word)}, which is not a plain number. Correct it, or leave the cell "
+            f"empty if the value is missing.{_offer_categories(column) if guessed else ''}"
         )
-    if mostly_numbers or len(counts) - len(words) > 10:
-        cells.warnings.append(
-            f"{cells.locate(name, words[0])}, so its numbers too were read as categories."
-        )
-    return False
+    comma, point = (next(t for t in column.present if not n.fullmatch(t)) for n in _NUMBER.values())
+    raise ValueError(f"{column.locate(comma)}, but also {quote(point)}. Use one decimal mark.")
 
 
-def _possible_marks(cells: Cells, name: str, texts: Collection[str]) -> set[str]:
-    marks = decimal_marks(texts)
-    if not marks:
-        comma = next(text for text in texts if "." not in decimal_marks([text]))
-        point = next(text for text in texts if "," not in decimal_marks([text]))
-        raise ValueError(
-            f"{cells.locate(name, comma)}, but also {quote(point)}. Use one decimal mark."
-        )
-    if unit("".join(texts)) and len(units := {unit(text): text for text in texts}) > 1:
-        one, other, *_ = units.values()
-        raise ValueError(f"{cells.locate(name, other)}, but also {quote(one)}. Use one unit.")
-    return marks
+def _offer_categories(column: Column) -> str:
+    way = "name it in nominal" if column.in_file else "give it the dtype 'category'"
+    return f" If the column holds categories, {way}."
 
 
-def _numbers(cells: Cells, name: str, possible: set[str], certain: set[str]) -> pd.Series:
-    texts = _present(cells, name)
-    mark = min(possible) if len(possible) == 1 else _settle_mark(cells, name, texts, certain)
-    values = {text: to_number(text, mark) for text in texts}
-    if infinite := [text for text, value in values.items() if isinf(value)]:
-        cells.warnings.append(f"{cells.locate(name, infinite[0])}. Infinities count as missing.")
-        values.update(dict.fromkeys(infinite, nan))
-    if not values:
-        cells.warnings.append(f"Column {quote(name)} has no values.")
-    return _converted(cells, name, values)
-
-
-def _settle_mark(cells: Cells, name: str, texts: Iterable[str], certain: set[str]) -> str:
-    """Choose for a column of numbers like 1,234 or 1.234, by the marks the others are sure of."""
-    text = next((text for text in texts if "," in text or "." in text), None)
-    if text is None or ("." in text and cells.point_is_decimal):
+def _settle(
+    column: Column, certain: set[str], by_point: bool, kinds: Mapping[Any, str], warn: Warn
+) -> str:
+    """Choose a mark for numbers like 1,234 or 1.234: the other columns', or the training rows'."""
+    text = next((text for text in column.present if "," in text or "." in text), None)
+    if text is None or ("." in text and by_point):
         return "."
-    if len(certain) != 1 and "," in text:
+    learnt = {DECIMAL_COMMA: ",", THOUSANDS_COMMA: ".", NUMBER: "." if "." in text else None}
+    mark = min(certain) if len(certain) == 1 else learnt.get(kinds.get(column.name, ""))
+    if not mark and "," in text:
         raise ValueError(
-            f"{cells.locate(name, text)}, which is ambiguous: the comma may mark decimals or "
+            f"{column.locate(text)}, which is ambiguous: the comma may mark decimals or "
             "thousands. Save the numbers with decimal points and no thousands separator."
         )
-    mark = "," if certain == {","} else "."
-    if mark not in text or certain != {mark}:
-        cells.warnings.append(f"{cells.locate(name, text)}, read as {to_number(text, mark)}.")
-    return mark
+    if not mark or mark not in text:
+        warn(f"{column.locate(text)}, read as {to_numbers([text], mark or '.')[0]}.")
+    return mark or "."
 
 
-def _dates_truths_or_categories(cells: Cells, name: str, texts: Collection[str]) -> pd.Series:
-    if all(text.lower() in _TRUTH for text in texts):
-        return _converted(cells, name, {text: _TRUTH[text.lower()] for text in texts})
-    if all(map(_ISO_DATE.fullmatch, texts)):
-        cells.warnings.append(f"The dates in column {quote(name)} were read as days since 1970.")
-        return _converted(cells, name, {text: _days(cells, name, text) for text in texts})
-    if date := next(filter(_OTHER_DATE.fullmatch, texts), None):
-        cells.warnings.append(
-            f"{cells.locate(name, date)}, read as a category. "
-            "A column is read as dates if they are all written like 2024-12-31."
+def _read_numbers(column: Column, mark: str, warn: Warn) -> pd.Series:
+    texts = list(column.present)
+    joined = "".join(texts)
+    for unit in filter(joined.__contains__, _UNITS):
+        if other := next((text for text in texts if unit not in text), None):
+            one = next(text for text in texts if unit in text)
+            raise ValueError(f"{column.locate(other)}, but also {quote(one)}. Use one unit.")
+    values = to_numbers(texts, mark)
+    if (infinite := np.isinf(values)).any():
+        warn(f"{column.locate(texts[infinite.argmax()])}. Infinities count as missing.")
+        values[infinite] = np.nan
+    return column.replace(dict(zip(texts, values.tolist(), strict=True)))
+
+
+def _day_and_month(column: Column) -> dict[str, tuple[int, int]]:
+    """Return the first two numbers of each date that is written like 31/12/2024 or 12/31/2024."""
+    matches = filter(None, map(_DAY_AND_MONTH.match, column.present))
+    return {match.string: (int(match[1]), int(match[2])) for match in matches}
+
+
+def _doubtful_date(column: Column) -> str | None:
+    """Name the doubt, if the column can be read both day first and month first."""
+    pairs = _day_and_month(column)
+    differ = [text for text, (first, second) in pairs.items() if first != second]
+    if not differ or any(max(pair) > 12 for pair in pairs.values()):
+        return None
+    return (
+        f"{column.locate(differ[0])}, where the day or the month may come first. "
+        "Write dates like 2024-12-31."
+    )
+
+
+def _read_dates(column: Column, kind: str) -> tuple[pd.Series, str]:
+    """Return days since 1970, and the kind that the column's spelling shows."""
+    pairs = _day_and_month(column)
+    day_first = next((text for text, pair in pairs.items() if pair[0] > 12), None)
+    month_first = next((text for text, pair in pairs.items() if pair[1] > 12), None)
+    if day_first and month_first:
+        raise ValueError(
+            f"{column.locate(month_first)}, but also {quote(day_first)}. "
+            "Write dates in one order, such as 2024-12-31."
         )
-    spellings = Counter(text.casefold() for text in texts)
-    if alike := [text for text in texts if spellings[text.casefold()] > 1]:
-        cells.warnings.append(
-            f"Column {quote(name)} has categories that differ only in letter case, "
-            f"and were kept apart: {listed(sorted(alike, key=str.casefold))}."
+    kind = DAY_FIRST if day_first else MONTH_FIRST if month_first else kind
+    if kind == DATE and (doubt := _doubtful_date(column)):
+        raise ValueError(doubt)
+    # pandas' own dayfirst would also swap the day and month of 2024/01/02.
+    order = r"\2/\1/" if kind == DAY_FIRST else r"\1/\2/"
+    texts = pd.Series({text: _DAY_AND_MONTH.sub(order, text) for text in column.present}, dtype=str)
+    dates = texts.where(texts.str.fullmatch(_DATE))
+    days = _days(pd.to_datetime(dates, format="mixed", utc=True, errors="coerce"))
+    if days.hasnans:
+        raise ValueError(
+            f"{column.locate(days.isna().idxmax())}, which is not a date. Correct it, or leave "
+            "the cell empty if the value is missing."
         )
-    return _categories(cells, name)
+    return column.replace(days.to_dict()), kind
 
 
-def _days(cells: Cells, name: str, text: str) -> float:
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        raise ValueError(f"{cells.locate(name, text)}, which is not a date.") from None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400
+def _days(times: pd.Series) -> pd.Series:
+    if times.dtype.kind == "M":
+        times = pd.to_datetime(times, utc=True) - pd.Timestamp("1970-01-01", tz="UTC")
+    return times / pd.Timedelta(days=1).as_unit("s")
 
 
-def _categories(cells: Cells, name: str) -> pd.Series:
-    texts = set(map(str.strip, cells.columns[name]))
-    return _converted(cells, name, {text: text for text in texts if text.lower() not in MISSING})
+def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if pd.isna(value):
+        return ""
+    # One gap in a frame turns the category 2 into 2.0.
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def _converted(cells: Cells, name: str, values: Mapping[str, object]) -> pd.Series:
-    return pd.Series([values.get(cell.strip(), nan) for cell in cells.columns[name]])
+def is_missing(text: str) -> bool:
+    return text.strip().lower() in MISSING
+
+
+def simplify(text: object) -> str:
+    """Return a name or label without the letter case and spaces in which its spellings differ."""
+    return " ".join(str(text).split()).casefold()
+
+
+def quote(value: object) -> str:
+    """Show a user's text in a message: short, and on one line."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(values: Iterable[object], most: int = 8) -> str:
+    items = list(values)
+    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(quote, items[:most])) + rest

@@ -1,40 +1,241 @@
 """From a table as it comes to the numbers in [−1, 1] that the models expect.
 
-A saved pipeline refers to the functions here by name, so their names must not change.
+A saved pipeline refers to the classes and functions here by name, so their names must not change.
 """
 
-from typing import Any
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.compose import ColumnTransformer
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, OneHotEncoder
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
+from sklearn.utils.validation import check_is_fitted
+
+from elmlab.datasets.columns import (
+    ABSENT,
+    CATEGORY,
+    NOT_A_NUMBER,
+    NUMBER,
+    TRUTH,
+    Column,
+    DataFileWarning,
+    is_missing,
+    is_number,
+    listed,
+    quote,
+    read_columns,
+    simplify,
+    to_number,
+)
 
 MAX_CATEGORIES = 30
+BLANK = ""
 
 
-def make_preprocessor() -> Pipeline:
+def make_preprocessor(*, warn_unseen: bool = True) -> Pipeline:
     """Return a pipeline that imputes, one-hot encodes and scales to [−1, 1].
 
-    It takes frames and arrays. A missing number becomes its column's median, and a missing
-    category the commonest one. A nominal column makes at most 30 columns: its rarest values share
-    the last. Fit it on training rows only, most simply as the first step of a pipeline.
+    It takes frames and arrays, and learns each column's name, kind and categories. New rows are
+    read by those: in any order, with extra columns, and as text or as numbers. A missing number
+    becomes its column's median, and a missing category the commonest one; but where a column has
+    only one value, such as a tick, a blank is a value of its own. A nominal column makes at most 30
+    columns: its rarest values share the last. Fit it on training rows only, most simply as the
+    first step of a pipeline.
+
+    Args:
+        warn_unseen: Whether to warn of categories that the training rows did not have.
     """
-    numbers = SimpleImputer(strategy="median", keep_empty_features=True)
-    categories = make_pipeline(
-        FunctionTransformer(_as_text, feature_names_out="one-to-one"),
-        SimpleImputer(strategy="most_frequent", keep_empty_features=True),
-        OneHotEncoder(
-            handle_unknown="infrequent_if_exist", max_categories=MAX_CATEGORIES, sparse_output=False
-        ),
-    )
-    columns = ColumnTransformer(
-        [("numbers", numbers, _numeric_columns), ("categories", categories, _nominal_columns)],
-        verbose_feature_names_out=False,
-    )
+    columns = ColumnEncoder(warn_unseen=warn_unseen)
     return Pipeline([("columns", columns), ("scale", MinMaxScaler((-1, 1)))])
+
+
+def settle_kinds(table: pd.DataFrame) -> pd.DataFrame:
+    """Return a frame with its dates and its numbers held as text read as a file's would be.
+
+    The result remembers each column's kind, so that every subset of its rows has the same.
+    """
+    table = table.infer_objects()
+    earlier, kinds = table.attrs.get("kinds", {}), {}
+    for name, dtype in table.dtypes.items():
+        if dtype.name in ("category", "bool", "boolean"):
+            kinds[name] = CATEGORY
+        elif name in earlier and (earlier[name] == CATEGORY) != (dtype.kind in "iuf"):
+            kinds[name] = earlier[name]
+    return read_columns(table, kinds, _warn)
+
+
+class ColumnEncoder(TransformerMixin, BaseEstimator):
+    """Learn a table's columns, and turn rows into numbers by them.
+
+    Attributes:
+        kinds_: Each column's kind, by its name, or by its position for an array.
+        medians_: What fills a gap, for each column of numbers or dates.
+        categories_: How many training rows had each category, for each other column.
+    """
+
+    def __init__(self, *, warn_unseen: bool = True) -> None:
+        self.warn_unseen = warn_unseen
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        table = settle_kinds(_as_frame(X))
+        self.n_features_in_, self._by_name = table.shape[1], not isinstance(X, np.ndarray | list)
+        vars(self).pop("feature_names_in_", None)
+        if all(isinstance(name, str) for name in table.columns):
+            self.feature_names_in_, self._by_name = table.columns.to_numpy(object), True
+        self.kinds_ = {name: table.attrs["kinds"].get(name, NUMBER) for name in table.columns}
+        # Filling the gaps of a column that has one value would erase it, so those are categories.
+        numeric = [name for name, kind in self.kinds_.items() if kind != CATEGORY]
+        values = _numbers(table, numeric)
+        has_gaps = np.isnan(values).any(axis=0)
+        usable = ~has_gaps | (np.fmin.reduce(values) < np.fmax.reduce(values))
+        self.kinds_ |= {numeric[i]: CATEGORY for i in np.flatnonzero(~usable)}
+        medians = (
+            np.nanmedian(values[:, usable], axis=0) if has_gaps.any() else np.median(values, 0)
+        )
+        self.medians_ = dict(zip(np.array(numeric, object)[usable], medians, strict=True))
+        nominal = [name for name, kind in self.kinds_.items() if kind == CATEGORY]
+        self.categories_ = {name: _count_categories(Column(table[name])) for name in nominal}
+        self._one_hot = OneHotEncoder(
+            handle_unknown="infrequent_if_exist", max_categories=MAX_CATEGORIES, sparse_output=False
+        ).set_output(transform="default")
+        if nominal:
+            self._one_hot.fit(self._match_categories(table))
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        table = self._select(X)
+        numeric = list(self.medians_)
+        kinds = {name: self.kinds_[name] for name in numeric}
+        values = _numbers(read_columns(_columns(table, numeric), kinds, _warn), numeric)
+        values = np.where(np.isnan(values), list(self.medians_.values()), values)
+        if not self.categories_:
+            return values
+        return np.hstack([values, self._one_hot.transform(self._match_categories(table))])
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        default = getattr(self, "feature_names_in_", [f"x{i}" for i in range(len(self.kinds_))])
+        given = default if input_features is None else input_features
+        names = dict(zip(self.kinds_, given, strict=True))
+        result = [names[name] for name in self.medians_]
+        if self.categories_:
+            result += [*self._one_hot.get_feature_names_out([names[n] for n in self.categories_])]
+        return np.array(result, dtype=object)
+
+    def _select(self, X: Any) -> pd.DataFrame:
+        """Return the columns that were learnt, under the names that were learnt."""
+        is_one_row = isinstance(X, pd.Series) or (
+            isinstance(X, Mapping) and not any(map(pd.api.types.is_list_like, X.values()))
+        )
+        table, names = _as_frame([dict(X)] if is_one_row else X).infer_objects(), list(self.kinds_)
+        if list(table.columns) == names:
+            return table
+        if not self._by_name or isinstance(table.columns, pd.RangeIndex):
+            if table.shape[1] != len(names):
+                raise ValueError(
+                    f"X has {table.shape[1]} features, but the training rows had {len(names)}."
+                )
+            return table.set_axis(names, axis="columns")
+        spellings = defaultdict(list)
+        for name in table.columns.difference(names, sort=False):
+            spellings[simplify(name)].append(name)
+        found = {name: [name] if name in table else spellings[simplify(name)] for name in names}
+        if missing := [name for name, matches in found.items() if len(matches) != 1]:
+            columns = "column" if len(missing) == 1 else "columns"
+            raise ValueError(
+                f"The rows lack the {columns} {listed(missing)}, which the model needs."
+            )
+        return table[[matches[0] for matches in found.values()]].set_axis(names, axis="columns")
+
+    def _match_categories(self, table: pd.DataFrame) -> np.ndarray:
+        """Return the nominal columns, with each cell spelt as the training rows spelt it."""
+        matched, unseen = [], {}
+        for name, known in self.categories_.items():
+            column = Column(table[name])
+            # Once pandas has read 01 as a number, its text no longer tells it from 1.
+            exact = table[name].dtype.kind not in "iuf"
+            spelling = _match(column.texts, known, exact=exact)
+            matched.append(
+                np.array([spelling.get(t, t) for t in column.texts], object)[column.codes]
+            )
+            if new := {text: n for text, n in column.count().items() if text not in spelling}:
+                unseen[name] = new
+        if unseen and self.warn_unseen:
+            n_cells = sum(sum(new.values()) for new in unseen.values())
+            cells = (
+                "1 cell has a category" if n_cells == 1 else f"{n_cells:,} cells have categories"
+            )
+            places = "; ".join(f"{listed(new, 3)} in {quote(name)}" for name, new in unseen.items())
+            _warn(f"{cells} that the training rows did not have: {places}.")
+        return np.column_stack(matched)
+
+
+def _count_categories(column: Column) -> dict[str, int]:
+    counts = column.count()
+    n_blank = len(column.codes) - counts.total()
+    if n_blank and len(set(map(simplify, counts))) <= 1:
+        counts[BLANK] = n_blank
+    return dict(sorted(counts.items()))
+
+
+def _match(texts: list[str], known: dict[str, int], *, exact: bool) -> dict[str, str]:
+    """Map each text to the known category that it spells, and a gap to the one that fills it."""
+    # pandas reads a category named NA or None as a gap, so a gap must mean that category.
+    gap_like = [text for text in known if text.lower() in ABSENT | {"none"}]
+    filler = max(gap_like or known, key=known.__getitem__)
+    spelling = {text: text for text in texts if exact and text in known}
+    if others := [text for text in texts if text not in spelling]:
+        meanings = Counter(map(_meaning, known))
+        by_meaning = {_meaning(text): text for text in known if meanings[_meaning(text)] == 1}
+        for text in others:
+            if not is_missing(text) and _meaning(text) in by_meaning:
+                spelling[text] = by_meaning[_meaning(text)]
+            elif is_missing(text) or (BLANK in known and text.lower() in NOT_A_NUMBER):
+                spelling[text] = filler
+    return spelling
+
+
+def _meaning(text: str) -> str | float:
+    """Return what stays of a category whatever program saved it: 01 is 1.0, and so is TRUE."""
+    return to_number(text) if is_number(text) else TRUTH.get(simplify(text), simplify(text))
+
+
+def _as_frame(X: Any) -> pd.DataFrame:
+    if issparse(X):
+        raise ValueError("X is a sparse matrix. Make it dense, with X.toarray().")
+    is_records = isinstance(X, list) and X and isinstance(X[0], Mapping)
+    if not (isinstance(X, pd.DataFrame | Mapping) or is_records) and np.ndim(X) != 2:
+        raise ValueError(
+            "X must be a table, with a row for each case and a column for each feature."
+        )
+    table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
+    if table.empty:
+        raise ValueError(f"X has {len(table)} rows and {table.shape[1]} columns, so it is empty.")
+    if table.columns.has_duplicates:
+        repeated = table.columns[table.columns.duplicated()]
+        raise ValueError(f"X has more than one column named {listed(repeated)}.")
+    return table
+
+
+def _columns(table: pd.DataFrame, names: list[Any]) -> pd.DataFrame:
+    return table if len(names) == table.shape[1] else table[names]  # selecting is slow
+
+
+def _numbers(table: pd.DataFrame, names: list[Any]) -> np.ndarray:
+    return _columns(table, names).to_numpy(float, na_value=np.nan)
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, DataFileWarning, stacklevel=2)
+
+
+# Pipelines that version 0.1.0 saved call these three.
 
 
 def _numeric_columns(X: Any) -> np.ndarray:
@@ -46,6 +247,5 @@ def _nominal_columns(X: Any) -> np.ndarray:
 
 
 def _as_text(X: Any) -> np.ndarray:
-    """Give categories of any type, and every spelling of "missing", one form."""
     values = np.asarray(X, dtype=object)
     return np.where(pd.isna(values), np.nan, np.frompyfunc(str, 1, 1)(values))

@@ -1,50 +1,65 @@
-"""Read a learner's own file: delimited text, an Excel workbook, KEEL or ARFF.
+"""Read a learner's own file: delimited text, an Excel workbook, KEEL, ARFF or LIBSVM.
 
-Every format becomes columns of text (`cells`), and one set of rules then gives them types.
+Every format becomes `Cells`, and one set of rules, in `columns`, then gives them their kinds.
 """
 
+import re
 import warnings
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
-from elmlab.datasets.arff import is_arff, parse_arff
-from elmlab.datasets.cells import Cells, quote
-from elmlab.datasets.columns import typed_columns
-from elmlab.datasets.decoding import decode, read_bytes
-from elmlab.datasets.delimited import parse_delimited
-from elmlab.datasets.identifiers import is_identifier
-from elmlab.datasets.labels import class_labels, find_target
-from elmlab.datasets.workbook import is_workbook, parse_workbook
+from elmlab.datasets import formats
+from elmlab.datasets.cells import UNNAMED, Cells
+from elmlab.datasets.columns import (
+    CATEGORY,
+    DATE,
+    FEW,
+    NUMBER,
+    DataFileWarning,
+    listed,
+    quote,
+    read_columns,
+)
+from elmlab.datasets.keel import is_arff, parse_arff
+from elmlab.datasets.labels import class_labels, find_column, find_target
 
+IDENTIFIER_NAME = re.compile(
+    r"(?i:(.*[\W_])?id|id[\W_].*|#|index|row|no\.?|nr\.?|name|unnamed: 0)|.*[a-z]I[dD]"
+)
 
-class DataFileWarning(UserWarning):
-    """Something in a file was skipped, merged, or read in one of several possible ways."""
+Columns = str | int | Iterable[str | int] | None
 
 
 @dataclass(frozen=True, eq=False)
 class FileReport:
-    """A file's features and labels, and how they were read. Print it for a summary."""
+    """A file's features and labels, and how they were read. Print it for a summary.
+
+    `left_out` has the columns that only identify the rows or hold free text, row for row with `X`.
+    """
 
     X: pd.DataFrame
     y: pd.Series
     format: str
     encoding: str | None
     warnings: list[str]
+    left_out: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __str__(self) -> str:
         n_rows, n_features = self.X.shape
-        n_numeric = sum(dtype.kind in "if" for dtype in self.X.dtypes)
+        n_numeric = sum(dtype.kind in "iuf" for dtype in self.X.dtypes)
         counts = self.y.value_counts().sort_index()
-        classes = ", ".join(f"{_shown(label)} ({count:,})" for label, count in counts.items())
+        classes = ", ".join(f"{_printable(label)} ({count:,})" for label, count in counts.items())
         lines = [
             f"Format: {self.format}",
             *([f"Encoding: {self.encoding}"] if self.encoding else []),
             f"Rows: {n_rows:,}",
             f"Features: {n_features:,} ({n_numeric:,} numeric, {n_features - n_numeric:,} nominal)",
-            f"Target: {_shown(self.y.name)}",
+            f"Target: {_printable(self.y.name)}",
             f"Classes: {classes}",
             *(f"Warning: {message}" for message in self.warnings),
         ]
@@ -57,20 +72,28 @@ def read_dataset(
     *,
     sep: str | None = None,
     encoding: str | None = None,
+    sheet: str | int | None = None,
+    nominal: Columns = None,
+    drop: Columns = None,
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """Return the features and class labels in a text file, .xlsx workbook, KEEL or ARFF file.
+    """Return the features and class labels in a text file, workbook, KEEL, ARFF or LIBSVM file.
 
-    A missing feature is NaN. Rows with no label, and columns that only number or name the rows,
-    are left out with a `DataFileWarning`. A faulty or ambiguous file raises ValueError.
+    A missing feature is NaN. Rows with no label, and columns that only identify the rows or hold
+    free text, are left out with a `DataFileWarning`. A faulty or ambiguous file raises ValueError.
 
     Args:
         path: The file. Its content decides its format.
         target: A column's name, or its position from 0. None: the declared or the last column.
         sep: The separator of delimited text, where " " means a run of spaces. None: detect it.
         encoding: The encoding of text. None: detect UTF-8, UTF-16 or Windows-1252.
+        sheet: A sheet's name, or its position from 0. None: the first visible one with a table.
+        nominal: Columns to keep, as categories, whatever they hold.
+        drop: Columns to leave out, unread.
     """
-    report = describe_file(path, target, sep=sep, encoding=encoding)
-    _warn(report.warnings)
+    report = describe_file(
+        path, target, sep=sep, encoding=encoding, sheet=sheet, nominal=nominal, drop=drop
+    )
+    warn(report.warnings)
     return report.X, report.y
 
 
@@ -80,58 +103,159 @@ def describe_file(
     *,
     sep: str | None = None,
     encoding: str | None = None,
+    sheet: str | int | None = None,
+    nominal: Columns = None,
+    drop: Columns = None,
 ) -> FileReport:
     """Read a file as `read_dataset` does, but collect its warnings in a report."""
-    cells, encoding = _read_cells(path, sep, encoding)
-    if len(cells.columns) == 1:
+    cells = read_cells(path, sep=sep, encoding=encoding, sheet=sheet, as_text=nominal is not None)
+    names = list(cells.table.columns)
+    nominal, drop = find_columns(names, nominal, "nominal"), find_columns(names, drop, "drop")
+    if len(names) == 1:
         raise ValueError(
-            f"The file has only one column, {quote(*cells.columns)}, when read as {cells.format}. "
+            f"The file has only one column, {quote(names[0])}, when read as {cells.format}. "
             "It needs features and a target; if it has them, give sep."
         )
-    target = find_target(cells, target)
-    y = class_labels(cells, target)
-    X = typed_columns(cells, [name for name in cells.columns if name != target])
-    leftmost = next(iter(cells.columns))
-    identifiers = [name for name in X if is_identifier(X[name], first=name == leftmost)]
-    if len(identifiers) == X.shape[1]:
-        raise ValueError(f"The file has no feature: {quote(identifiers[0])} only identifies rows.")
-    for name in identifiers:
-        cells.warnings.append(
-            f"Column {quote(name)} was left out, because it only numbers or names the rows."
-        )
-    X = X.drop(columns=identifiers).loc[y.index].reset_index(drop=True)
-    return FileReport(X, y.reset_index(drop=True), cells.format, encoding, cells.warnings)
+    if len(names) - len(drop) < 2:
+        raise ValueError("drop must leave a target and at least one feature.")
+    target = find_target(cells, target, drop)
+    if target in drop:
+        raise ValueError(f"The target {quote(target)} is also named in drop.")
+    y = class_labels(cells, target, nominal=target in nominal)
+    # What follows the last label, such as a row of totals, has no say in the columns' kinds.
+    X = _read_features(cells, cells.table.loc[: y.index[-1]].drop(columns=[target, *drop]), nominal)
+    reasons = {
+        name: reason
+        for name, column in X.items()
+        if name not in nominal and not X.attrs["kinds"].get(name, NUMBER).startswith(DATE)
+        if (reason := _why_no_feature(column, leftmost=name == names[0]))
+    }
+    if len(reasons) == X.shape[1]:
+        name, reason = reasons.popitem()
+        raise ValueError(f"The file has no feature: column {quote(name)} {reason}.")
+    for name, reason in reasons.items():
+        cells.warnings.append(f"Column {quote(name)} was left out, because it {reason}.")
+    X, y = (
+        (X.loc[y.index] if len(y) < len(X) else X).reset_index(drop=True),
+        y.reset_index(drop=True),
+    )
+    features, left_out = X.drop(columns=[*reasons]), X[[*reasons]]
+    return FileReport(features, y, cells.format, cells.encoding, cells.warnings, left_out)
 
 
 def read_table(
-    path: str | PathLike[str], *, sep: str | None = None, encoding: str | None = None
+    path: str | PathLike[str],
+    *,
+    sep: str | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    nominal: Columns = None,
+    drop: Columns = None,
 ) -> pd.DataFrame:
-    """Return every column of a file, typed as `read_dataset` types features. One row is enough."""
-    cells, _ = _read_cells(path, sep, encoding)
-    table = typed_columns(cells, cells.columns)
-    _warn(cells.warnings)
-    return table
+    """Return every column of a file, typed as `read_dataset` types features. One row is enough.
+
+    The file alone decides the columns' kinds. `predict_table` reads one by a model's kinds.
+    """
+    cells = read_cells(path, sep=sep, encoding=encoding, sheet=sheet, as_text=nominal is not None)
+    names = list(cells.table.columns)
+    kept = cells.table.drop(columns=find_columns(names, drop, "drop"))
+    table = _read_features(cells, kept, find_columns(names, nominal, "nominal"))
+    warn(cells.warnings)
+    return table.reset_index(drop=True)
 
 
-def _read_cells(
-    path: str | PathLike[str], sep: str | None, encoding: str | None
-) -> tuple[Cells, str | None]:
-    data = read_bytes(path)
-    if is_workbook(data):
-        return parse_workbook(data), None
-    text, encoding = decode(data, encoding)
-    if not is_arff(text):
-        return parse_delimited(text, sep), encoding
-    cells = parse_arff(text)
-    cells.format = "KEEL file" if Path(path).suffix.lower() == ".dat" else "ARFF file"
-    return cells, encoding
+def read_cells(
+    path: str | PathLike[str],
+    *,
+    sep: str | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    expected: Sequence[str] = (),
+    as_text: bool = True,
+) -> Cells:
+    """Return a file's table before its columns have kinds. `expected` helps to find the header."""
+    data = formats.read_bytes(path)
+    if data.startswith((formats.ZIP, formats.OLD_OFFICE)):
+        return formats.parse_workbook(data, sheet, expected)
+    if sheet is not None:
+        raise ValueError(f"The file is not a workbook, so it has no sheet {quote(sheet)}.")
+    text, encoding = formats.decode(data, encoding)
+    if is_arff(text):
+        cells = parse_arff(text)
+        cells.format = "KEEL file" if Path(path).suffix.lower() == ".dat" else cells.format
+    elif sep is None and formats.is_libsvm(text):
+        cells = formats.parse_libsvm(text, expected)
+    else:
+        cells = formats.parse_delimited(text, sep, expected, as_text)
+    cells.encoding = encoding
+    return cells
 
 
-def _warn(messages: list[str]) -> None:
+def find_columns(names: list[str], wanted: Columns, option: str) -> list[str]:
+    """Return the names of the columns that an option gives by name or position."""
+    found = []
+    for each in [wanted] if isinstance(wanted, str | int) else [] if wanted is None else wanted:
+        if (name := find_column(names, each)) is None:
+            raise ValueError(
+                f"{option} names {quote(each)}, but the columns are {listed(names, most=30)}."
+            )
+        found.append(name)
+    return list(dict.fromkeys(found))
+
+
+def _read_features(cells: Cells, table: pd.DataFrame, nominal: list[str]) -> pd.DataFrame:
+    note = cells.warnings.append
+    X = read_columns(table, cells.kinds | dict.fromkeys(nominal, CATEGORY), note)
+    for name, column in X.items():
+        kind = X.attrs["kinds"].get(name, NUMBER)
+        if kind.startswith(DATE):
+            note(f"The dates in column {quote(name)} were read as days since 1970.")
+        elif kind == CATEGORY and name not in cells.kinds:
+            texts = pd.Series(column.unique()).dropna().tolist()
+            spellings = Counter(map(str.casefold, texts))
+            if alike := [text for text in texts if spellings[text.casefold()] > 1]:
+                note(
+                    f"Column {quote(name)} has categories that differ only in letter case, "
+                    f"and were kept apart: {listed(sorted(alike, key=str.casefold))}."
+                )
+        elif column.isna().all():
+            note(f"Column {quote(name)} has no values.")
+    return X
+
+
+def _why_no_feature(column: pd.Series, *, leftmost: bool) -> str | None:
+    """In a file that is sorted by class, a column that identifies the rows leaks the label."""
+    numeric = column.dtype.kind in "iuf"
+    if numeric and (column.head(1000) % 1 > 0).any():
+        return None
+    values = pd.Series(column.unique()).dropna()
+    mostly_differ = not numeric and len(values) >= FEW and 2 * len(values) > column.count()
+    if mostly_differ and values.str.count(r"\S+").mean() >= 4:
+        return "holds free text"
+    if len(values) < max(2, 0.9 * len(column)):
+        return None
+    name = str(column.name)
+    if IDENTIFIER_NAME.fullmatch(name):
+        identifies = True
+    elif not numeric or len(values) < column.count():
+        identifies = not numeric and len(values) >= FEW
+    else:
+        # Every number in a range; or rising numbers, as are left after rows were deleted.
+        span = float(values.max()) - float(values.min()) + 1
+        complete, rising = span == len(values), values.is_monotonic_increasing
+        close = span <= 2 * len(values) or (leftmost and bool(UNNAMED.fullmatch(name)))
+        if len(values) >= FEW:
+            identifies = complete or (rising and close)
+        else:  # so few values may fill a range by chance
+            identifies = leftmost and complete and rising and len(values) > 4
+    return "only numbers or names the rows" if identifies else None
+
+
+def warn(messages: Iterable[str]) -> None:
     for message in messages:
         warnings.warn(message, DataFileWarning, stacklevel=3)
 
 
-def _shown(value: object) -> str:
+def _printable(value: object) -> str:
     """Keep a file's line breaks and terminal codes out of the summary."""
     return str(value) if str(value).isprintable() else repr(value)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from elmlab import load_dataset, make_preprocessor
+from elmlab import DataFileWarning, load_dataset, make_preprocessor
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -43,7 +43,8 @@ def test_categories_need_not_be_text(column):
 
 def test_a_category_that_only_new_rows_have_is_none_of_the_known():
     fitted = make_preprocessor().fit(pd.DataFrame({"colour": ["red", "blue"]}))
-    assert_array_equal(fitted.transform(pd.DataFrame({"colour": ["green"]})), [[-1, -1]])
+    with pytest.warns(DataFileWarning, match="1 cell has a category .* 'green' in 'colour'"):
+        assert_array_equal(fitted.transform(pd.DataFrame({"colour": ["green"]})), [[-1, -1]])
 
 
 def test_thousands_of_categories_make_thirty_columns():
@@ -52,7 +53,7 @@ def test_thousands_of_categories_make_thirty_columns():
 
 def test_constant_and_empty_columns_stay_finite():
     table = pd.DataFrame({"constant": [3.0, 3.0], "empty": [np.nan] * 2, "no text": [None] * 2})
-    fitted = make_preprocessor().fit(table)
+    fitted = make_preprocessor(warn_unseen=False).fit(table)
     new = pd.DataFrame({"constant": [4.0], "empty": [1.0], "no text": ["word"]})
     assert np.isfinite(fitted.transform(table)).all()
     assert np.isfinite(fitted.transform(new)).all()

@@ -74,8 +74,8 @@ def test_another_column_settles_a_doubtful_decimal_mark(saved):
     assert X["a"].tolist() == [1.234, 5.678] * 2
 
 
-@pytest.mark.parametrize("date", ["01/02/2024", "1.2.2024", "1 Feb 2024", "February 1, 2024"])
-def test_other_dates_are_not_guessed(with_column, date):
+@pytest.mark.parametrize("date", ["01/02/2024", "1.2.2024"])
+def test_dates_that_can_be_read_two_ways_are_not_guessed(with_column, date):
     with pytest.warns(DataFileWarning, match="like 2024-12-31"):
         X, _ = read_dataset(with_column([date] * 4))
     assert X["x"].tolist() == [date] * 4
