@@ -1,10 +1,19 @@
-"""A function for the learner to write, and a check that says what went wrong."""
+"""Five kinds of exercise. Each has a `check` that says what went wrong, a hint and a solution."""
 
+import ast
 import inspect
+import re
+import sys
+import tracemalloc
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+from textwrap import dedent, wrap
 from traceback import extract_tb, format_exception_only
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -13,39 +22,96 @@ from elmlab.teaching.markup import NEUTRAL, RIGHT, WRONG, as_block, as_html, box
 
 Function = Callable[..., Any]
 
-_NOT_TRIED = (
-    "Replace the `...` and run the cell again, or read on: nothing later needs it. If you are "
-    "stuck, call `.hint()` or `.solution()` in place of `.check(...)`."
-)
+_RANDOM_CASES = 40
+_STUCK = "If you are stuck, call `.hint()` or `.solution()` in place of `.check(...)`."
+_OPTIONAL = f"or read on: nothing later needs it. {_STUCK}"
+_NOT_TRIED = f"Replace the `...` and run the cell again, {_OPTIONAL}"
 
 
 @dataclass(frozen=True, repr=False)
 class Feedback:
-    """`status` is "Correct", "Not yet", "Error", "Not tried yet", "Hint" or "Solution"."""
+    """What an exercise says.
+
+    `status` is "Correct", "Not yet", "Error", "Not tried yet", "Not fixed yet", "Hint" or
+    "Solution". A failure is shown with a pointer to the hint.
+    """
 
     status: str
     message: str
     details: str = ""
 
+    @property
+    def _pointer(self) -> str:
+        return _STUCK if self.status in ("Not yet", "Error", "Not fixed yet") else ""
+
     def __repr__(self) -> str:
-        return f"{self.status}. {self.message}\n{self.details}".strip()
+        parts = [f"{self.status}. {self.message}", self.details.rstrip(), self._pointer]
+        return "\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str:
         colour = {"Correct": RIGHT, "Not yet": WRONG, "Error": WRONG}.get(self.status, NEUTRAL)
         details = as_block(self.details) if self.details else ""
-        return boxed(f"<b>{self.status}.</b> {as_html(self.message)}{details}", colour)
+        pointer = f"<div>{as_html(self._pointer)}</div>" if self._pointer else ""
+        return boxed(f"<b>{self.status}.</b> {as_html(self.message)}{details}{pointer}", colour)
 
 
-class Exercise:
-    """Check a learner's function by its results, so that any correct way to write it passes.
+class Task:
+    """What every kind of exercise has. `name` is the variable that the learner's cell checks."""
+
+    def __init__(self, name: str, hint: str, mistakes: Mapping[str, Any] | None) -> None:
+        self.name, self._hint, self.mistakes = name, hint, dict(mistakes or {})
+
+    def hint(self, *_: object) -> Feedback:
+        """Return a hint. Arguments are ignored, so that `hint` can be typed over `check`."""
+        return Feedback("Hint", self._hint)
+
+    def solution(self, *_: object) -> Feedback:
+        """Return one correct answer, as code to paste into the cell. Arguments are ignored."""
+        return Feedback("Solution", "Paste this above the cell's last line:", self._code())
+
+    def _code(self) -> str:
+        raise NotImplementedError
+
+
+class Dice(np.random.Generator):
+    """A NumPy generator that also draws the inputs on which wrong answers tend to fail."""
+
+    def values(self, *shape: int) -> np.ndarray:
+        """Return numbers of either sign: spread out, or with ties, repeated rows or constants.
+
+        They are sixteenths, so that their sums are exact and a tie is not lost to rounding.
+        """
+        values = np.round(self.normal(size=shape) * 16) / 16
+        match self.choice(["spread", "ties", "repeats", "constant"], p=[0.4, 0.3, 0.15, 0.15]):
+            case "ties":
+                return self.integers(-2, 3, size=shape) / 2
+            case "repeats":
+                return values[self.integers(len(values), size=len(values))]
+            case "constant":  # all of a vector, or one column of a table
+                values.reshape(len(values), -1)[:, 0] = values.flat[0]
+        return values
+
+    def labels(self, rows: int, classes: int | None = None) -> np.ndarray:
+        """Return shuffled labels from 0, of two or three classes unless told. None is empty."""
+        classes = classes or int(self.integers(2, 4))
+        others = self.choice(classes, rows - classes, p=self.dirichlet([2] * classes))
+        return self.permutation(np.r_[np.arange(classes), others])
+
+
+class Exercise(Task):
+    """Write a function. It is judged by its results, so any correct way to write it passes.
 
     Args:
-        answer: A correct function. `solution` shows its source.
+        answer: A correct function, named as the learner's is, or with `_` in front.
         cases: Tuples of arguments to try. Put a small one first: it is shown if it fails.
         hint: A push in the right direction.
         mistakes: A message for each usual mistake, with a function that makes it.
         observe: Where many results are right, as with a random draw: `observe(function, *case)`
-            calls the function, and returns numbers on which all right ones agree.
+            calls the function, and returns numbers on which all right ones agree. Return them
+            in a dict, and the learner is told which one differs.
+        random: `random(dice)` draws one more case from a seeded `Dice`. Forty are tried.
+        large: Tells apart methods whose results are equal. It is a case on which the wrong
+            method needs megabytes more memory than `answer`, and the message for that method.
     """
 
     def __init__(
@@ -56,9 +122,14 @@ class Exercise:
         hint: str,
         mistakes: Mapping[str, Function] | None = None,
         observe: Function | None = None,
+        random: Callable[[Dice], tuple[Any, ...]] | None = None,
+        large: tuple[tuple[Any, ...], str] | None = None,
     ) -> None:
-        self.answer, self.cases, self.mistakes = answer, list(cases), dict(mistakes or {})
-        self._hint, self._observe = hint, observe
+        super().__init__(answer.__name__.lstrip("_"), hint, mistakes)
+        self.answer, self.cases, self.random = answer, list(cases), random
+        self._observe, self._large = observe, large
+        if random:
+            self.cases += [random(Dice(np.random.PCG64(seed))) for seed in range(_RANDOM_CASES)]
 
     def check(self, attempt: Function) -> Feedback:
         """Try `attempt` on every case, and say how it did. An error is reported, and not raised."""
@@ -66,66 +137,293 @@ class Exercise:
             return Feedback(
                 "Not yet", "Give `check` the function itself, with no brackets after it."
             )
-        try:
-            with np.errstate(all="ignore"):
-                first = attempt(*deepcopy(self.cases[0]))
-            if first is ...:
-                return Feedback("Not tried yet", _NOT_TRIED)
-            if first is None:
-                return Feedback("Not yet", "The function gave back nothing. Is `return` missing?")
-            results = self._results(attempt)
-        except Exception as error:
-            return _at_learners_line(error, attempt)
-        expected = self._results(self.answer)
-        agreed = list(map(_agree, results, expected))
-        if all(agreed):
-            return Feedback("Correct", f"It gave the right result on all {len(agreed)} inputs.")
-        for message, mistake in self.mistakes.items():
-            if all(map(_agree, results, self._results(mistake))):
-                return Feedback("Not yet", message)
-        failed = agreed.index(False)
-        message = f"It is right on {sum(agreed)} of {len(agreed)} inputs."
-        return Feedback("Not yet", message, self._show(failed, results[failed], expected[failed]))
+        first = _outcome(attempt, *deepcopy(self.cases[0]))
+        if first is ...:
+            return Feedback("Not tried yet", _NOT_TRIED)
+        if first is None:
+            return Feedback("Not yet", "The function gave back nothing. Is `return` missing?")
+        results, expected = self._results(attempt), self._results(self.answer)
+        right = np.array(list(map(_agree, results, expected)))
+        if right.all():
+            if self._large and self._needs_more_memory(attempt, self._large[0]):
+                return Feedback("Not yet", self._large[1])
+            return self._correct()
 
-    def hint(self) -> Feedback:
-        """Return a hint."""
-        return Feedback("Hint", self._hint)
+        likeness, message = self._nearest_mistake(results, expected, right)
+        if likeness == 1:
+            return Feedback("Not yet", message)
+        failed = int(right.argmin())
+        details = self._show(failed, results[failed], expected[failed])
+        if isinstance(results[failed], Exception):
+            return _at_learners_line(results[failed], attempt, details)
+        tally = f"It is right on {right.sum()} of {len(right)} inputs."
+        # A mistake can make a matrix singular, and two ways to write it then differ on some inputs.
+        if likeness > 0.5:
+            return Feedback("Not yet", f"{tally} The likely cause: {message}", details)
+        if _agree(results[failed], expected[failed], 1e-3):
+            tally += " The gap is small, but it is more than rounding. Is a small term missing?"
+        return self._wrong(tally, details)
 
-    def solution(self) -> Feedback:
-        """Return one correct answer."""
-        return Feedback("Solution", "One way to write it:", inspect.getsource(self.answer))
+    def _correct(self) -> Feedback:
+        return Feedback("Correct", f"It gave the right result on all {len(self.cases)} inputs.")
+
+    def _wrong(self, message: str, details: str) -> Feedback:
+        return Feedback("Not yet", message, details)
+
+    def _code(self) -> str:
+        return _standalone_source(self.answer, self.name)
 
     def _results(self, function: Function) -> list[Any]:
         observe = self._observe or (lambda f, *case: f(*case))
-        with np.errstate(all="ignore"):
-            return [observe(function, *deepcopy(case)) for case in self.cases]
+        return [_outcome(observe, function, *deepcopy(case)) for case in self.cases]
+
+    def _nearest_mistake(
+        self, results: list[Any], expected: list[Any], right: np.ndarray
+    ) -> tuple[float, str]:
+        """Compare with each mistake, on the inputs where either it or the attempt is wrong."""
+        nearest = (0.0, "")
+        for message, mistake in self.mistakes.items():
+            theirs = self._results(mistake)
+            telling = ~(right & list(map(_agree, theirs, expected)))
+            likeness = np.array(list(map(_agree, results, theirs)))[telling].mean()
+            if likeness > nearest[0]:
+                nearest = (likeness, message)
+        return nearest
+
+    def _needs_more_memory(self, attempt: Function, case: tuple[Any, ...]) -> bool:
+        return _peak_bytes(attempt, case) > 4 * _peak_bytes(self.answer, case) + 1e6
 
     def _show(self, position: int, result: Any, expected: Any) -> str:
         names = inspect.signature(self.answer).parameters
         shown = dict(zip(names, self.cases[position], strict=False))
-        if not self._observe:
+        shown = {k: v for k, v in shown.items() if not isinstance(v, np.random.Generator)}
+        if isinstance(expected, Mapping) and isinstance(result, Mapping):
+            key = next((k for k in expected if not _agree(result.get(k), expected[k])), "keys")
+            shown |= {f"{key}, yours": result.get(key), f"{key}, expected": expected.get(key)}
+        elif not self._observe and not isinstance(result, Exception):
             shown |= {"yours": result, "expected": expected}
         digits = 9 if _agree(result, expected, 1e-3) else 4  # enough to show the difference
-        with np.printoptions(precision=digits, threshold=30, edgeitems=2, suppress=True):
-            lines = [f"{name} = {_short(value)}" for name, value in shown.items()]
+        lines = [f"{name} = {_short(value, digits)}" for name, value in shown.items()]
         return "\n".join(["The first input on which it fails:", *lines])
+
+
+class FindTheBug(Exercise):
+    """Mend a function that is given in the cell. Its `mistakes` are repairs that do not work.
+
+    Args:
+        answer: The mended function.
+        bug: What was wrong. It is shown once the function is mended.
+        options: As for `Exercise`.
+    """
+
+    def __init__(self, answer: Function, *, bug: str, **options: Any) -> None:
+        super().__init__(answer, **options)
+        self._bug = bug
+
+    def _correct(self) -> Feedback:
+        return Feedback("Correct", self._bug)
+
+    def _wrong(self, message: str, details: str) -> Feedback:
+        return Feedback("Not fixed yet", message, details)
+
+
+class ByHand(Task):
+    """Work out a number, or a list of them, with a pencil.
+
+    Args:
+        name: The variable that holds it.
+        answer: The right value.
+        working: How to reach it. It is shown with the solution, and after a right answer.
+        hint: A push in the right direction.
+        mistakes: A message for each usual mistake, with the value that it gives.
+        tolerance: How far off an answer may be. The default accepts two decimals.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        answer: Any,
+        *,
+        working: str,
+        hint: str,
+        mistakes: Mapping[str, Any],
+        tolerance: float = 0.005,
+    ) -> None:
+        super().__init__(name, hint, mistakes)
+        self.answer, self._working, self._tolerance = answer, working, tolerance
+
+    def check(self, attempt: Any) -> Feedback:
+        """Say whether `attempt` is the number, and if not, which slip gives it."""
+        slips = {message: lambda value=value: value for message, value in self.mistakes.items()}
+        fault = _fault_in_numbers(attempt, lambda: self.answer, slips, self._tolerance)
+        return fault or Feedback("Correct", self._working)
+
+    def _code(self) -> str:
+        comment = [f"# {line}" for line in wrap(self._working, 86)]
+        return "\n".join([*comment, f"{self.name} = {np.round(self.answer, 6).tolist()}"])
+
+
+class Experiment(Task):
+    """Measure something, and draw the conclusion. The cell ends `check(name, conclusion)`.
+
+    Args:
+        answer: Takes no argument, runs the experiment, and returns a number or a list of them.
+            It is named as the learner's variable is, with `_` in front.
+        right: The conclusion, in a word or two, and why it follows.
+        wrong: Each other conclusion on offer, and why it does not.
+        hint: A push in the right direction.
+        mistakes: A message for each usual flaw, with a function that runs the experiment so.
+        tolerance: How far off a measurement may be.
+    """
+
+    def __init__(
+        self,
+        answer: Callable[[], Any],
+        *,
+        right: tuple[str, str],
+        wrong: Mapping[str, str],
+        hint: str,
+        mistakes: Mapping[str, Callable[[], Any]],
+        tolerance: float = 0.005,
+    ) -> None:
+        runs = {message: cache(run) for message, run in mistakes.items()}
+        super().__init__(answer.__name__.lstrip("_"), hint, runs)
+        self.answer, self.right, self.wrong = cache(answer), right[0], dict(wrong)
+        self._reasons, self._tolerance = {right[0]: right[1], **wrong}, tolerance
+
+    def check(self, measured: Any, conclusion: Any = ...) -> Feedback:
+        """Judge the measurement first, and then the conclusion."""
+        if fault := _fault_in_numbers(measured, self.answer, self.mistakes, self._tolerance):
+            return fault
+        for choice, reason in self._reasons.items():
+            if str(conclusion).strip().casefold() == choice.casefold():
+                return Feedback("Correct" if choice == self.right else "Not yet", reason)
+        choices = ", ".join(f'`"{choice}"`' for choice in sorted(self._reasons))
+        message = f"You measured it correctly. Now set `conclusion` to one of {choices}."
+        return Feedback("Not yet", message, f"{self.name} = {_short(np.asarray(measured, float))}")
+
+    def _code(self) -> str:
+        source = _standalone_source(inspect.unwrap(self.answer), f"measure_{self.name}")
+        return f'{source}\n\n{self.name} = measure_{self.name}()\nconclusion = "{self.right}"'
+
+
+class Goal(Task):
+    """Move a lab's controls until something holds. The cell ends `check(name)`.
+
+    Args:
+        name: The variable that holds the lab.
+        measure: Gets the lab's `values()` as attributes, and returns a dict of scores to show.
+        reached: Gets the values and the scores as attributes, and says if the goal is met.
+        start: The controls' values at first, by argument name.
+        answer: Values that meet the goal, for the same controls.
+        why: What the learner has found. It is shown once the goal is met.
+        hint: A push in the right direction.
+        mistakes: A message for each way to miss, with a test like `reached`. The first that
+            holds is shown.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        measure: Callable[[Any], Mapping[str, Any]],
+        reached: Callable[[Any], Any],
+        start: Mapping[str, Any],
+        answer: Mapping[str, Any],
+        why: str,
+        hint: str,
+        mistakes: Mapping[str, Callable[[Any], Any]],
+    ) -> None:
+        super().__init__(name, hint, mistakes)
+        self.start, self.answer = dict(start), dict(answer)
+        self._measure, self._reached, self._why = measure, reached, why
+
+    def check(self, lab: Any) -> Feedback:
+        """Say whether the lab, as its controls stand now, meets the goal."""
+        if not self.answer.keys() <= getattr(lab, "controls", {}).keys():
+            return Feedback("Not yet", f"Give `check` the lab itself, which is `{self.name}`.")
+        values = lab.values()
+        if all(lab.controls[key].value == value for key, value in self.start.items()):
+            message = f"Move the lab's controls and run this cell again, {_OPTIONAL}"
+            return Feedback("Not tried yet", message)
+        scores = self._measure(SimpleNamespace(**values))
+        state = SimpleNamespace(**{**values, **scores})
+        details = "\n".join(f"{k.replace('_', ' ')} = {_short(v, 3)}" for k, v in scores.items())
+        if self._reached(state):
+            return Feedback("Correct", self._why, details)
+        named = (message for message, applies in self.mistakes.items() if applies(state))
+        return Feedback("Not yet", next(named, "These settings miss the goal."), details)
+
+    def _code(self) -> str:
+        plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in self.answer.items()}
+        return "\n".join(f'{self.name}.controls["{k}"].value = {v!r}' for k, v in plain.items())
+
+
+def _outcome(function: Function, *arguments: Any) -> Any:
+    """Return the function's result, or the error that it raised."""
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        try:
+            return function(*arguments)
+        except Exception as error:
+            return error
 
 
 def _agree(result: Any, expected: Any, slack: float = 1e-9) -> bool:
     """A list is as good as an array, and a column as good as a vector."""
+    if isinstance(expected, Exception):
+        return type(result) is type(expected)
+    if isinstance(expected, Mapping):
+        same_keys = isinstance(result, Mapping) and result.keys() == expected.keys()
+        return same_keys and all(_agree(result[key], expected[key], slack) for key in expected)
     try:
-        ours, theirs = np.squeeze(expected), np.squeeze(np.asarray(result, dtype=float))
+        ours, theirs = (np.squeeze(np.asarray(value, dtype=float)) for value in (expected, result))
     except (TypeError, ValueError):
         return False
     return ours.shape == theirs.shape and np.allclose(theirs, ours, 1e-6, slack, equal_nan=True)
 
 
-def _short(value: Any) -> str:
-    text = " ".join(str(value).split())[:300]
+def _fault_in_numbers(
+    attempt: Any, answer: Callable[[], Any], mistakes: Mapping[str, Function], tolerance: float
+) -> Feedback | None:
+    """Return what is wrong with a number or a list of them, or None. It never gives the answer."""
+    if attempt is ... or (isinstance(attempt, list | tuple) and any(x is ... for x in attempt)):
+        return Feedback("Not tried yet", _NOT_TRIED)
+    if _agree(attempt, answer(), tolerance):
+        return None
+    for message, mistake in mistakes.items():
+        if _agree(attempt, mistake(), tolerance):
+            return Feedback("Not yet", message)
+    if not _agree(attempt, answer(), 1e300):  # not numbers, or not as many
+        size = np.size(answer())
+        wanted = "one number, such as `0.25` or `1 / 4`" if size == 1 else f"{size} numbers"
+        return Feedback("Not yet", f"The answer is {wanted}.")
+    if _agree(attempt, answer(), 10 * tolerance):
+        return Feedback("Not yet", f"That is near, but it must be within {tolerance:g}.")
+    return Feedback("Not yet", "That is not it, nor one of the usual slips. Check each step.")
+
+
+def _peak_bytes(function: Function, case: tuple[Any, ...]) -> int:
+    arguments, was_tracing = deepcopy(case), tracemalloc.is_tracing()
+    tracemalloc.start()
+    try:
+        tracemalloc.reset_peak()
+        before, _ = tracemalloc.get_traced_memory()
+        _outcome(function, *arguments)
+        return tracemalloc.get_traced_memory()[1] - before
+    finally:
+        if not was_tracing:
+            tracemalloc.stop()
+
+
+def _short(value: Any, digits: int = 4) -> str:
+    if isinstance(value, float):
+        return f"{value:.{digits}g}"
+    with np.printoptions(precision=digits, threshold=30, edgeitems=2, suppress=True):
+        text = " ".join(str(value).split())[:300]
     return f"{text}, of shape {value.shape}" if getattr(value, "ndim", 0) > 1 else text
 
 
-def _at_learners_line(error: Exception, attempt: Function) -> Feedback:
+def _at_learners_line(error: Exception, attempt: Function, details: str) -> Feedback:
     """Point to the last line of the learner's own that ran, and not into NumPy or into elmlab."""
     cause = "".join(format_exception_only(error)).strip()
     cell = getattr(getattr(attempt, "__code__", None), "co_filename", None)
@@ -134,4 +432,48 @@ def _at_learners_line(error: Exception, attempt: Function) -> Feedback:
         message = "Check that the function takes the arguments, and returns the result, asked for."
         return Feedback("Error", message, cause)
     last = frames[-1]
-    return Feedback("Error", f"Line {last.lineno} of your cell failed.", f"{last.line}\n\n{cause}")
+    message = f"Line {last.lineno} of your cell failed."
+    return Feedback("Error", message, f"{last.line}\n\n{cause}\n\n{details}")
+
+
+def _standalone_source(function: Function, name: str) -> str:
+    """Return a function's source under a new name, after all that it needs from its module."""
+    needs = _needs(function, {})
+    own = [inspect.getsource(v) for v in needs.values() if _is_beside(v, function)]
+    lines = [_binding(word, v) for word, v in needs.items() if not _is_beside(v, function)]
+    lines.sort(key=lambda line: (not line.startswith("import"), not line.startswith("from"), line))
+    blocks = ["".join(lines), *own, dedent(inspect.getsource(function))]
+    source = "\n\n".join(filter(None, blocks))
+    return re.sub(rf"(?<![\w.]){re.escape(function.__name__)}\b", name, source)
+
+
+def _needs(function: Function, found: dict[str, Any]) -> dict[str, Any]:
+    """Add to `found` the global names that the function uses, and that its helpers use."""
+    nodes = list(ast.walk(ast.parse(dedent(inspect.getsource(function)))))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    local = {node.arg for node in nodes if isinstance(node, ast.arg)} | {function.__name__}
+    local |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    for word in sorted({node.id for node in names} & function.__globals__.keys() - local):
+        if word not in found:
+            found[word] = function.__globals__[word]
+            if _is_beside(found[word], function):
+                _needs(found[word], found)
+    return found
+
+
+def _is_beside(value: Any, function: Function) -> bool:
+    return inspect.isfunction(value) and value.__module__ == function.__module__
+
+
+def _binding(word: str, value: Any) -> str:
+    """Return the line that gives `word` its value: an import, or a constant."""
+    if inspect.ismodule(value):
+        return (
+            f"import {word}\n" if word == value.__name__ else f"import {value.__name__} as {word}\n"
+        )
+    if not callable(value) or not hasattr(value, "__module__"):
+        return f"{word} = {value!r}\n"
+    # The outermost package that offers it is its public home, as `elmlab` is for `ELM`.
+    packages = accumulate(value.__module__.split("."), "{}.{}".format)
+    homes = (path for path in packages if getattr(sys.modules[path], word, None) is value)
+    return f"from {next(homes, value.__module__)} import {word}\n"

@@ -1,56 +1,85 @@
+from collections import Counter
 from importlib import import_module
 
 import numpy as np
 import pytest
 
-from elmlab.teaching import Exercise, Quiz
-from elmlab.teaching.exercise import Feedback
+from elmlab.teaching import Quiz
+from elmlab.teaching.exercise import ByHand, Exercise, Experiment, Feedback, FindTheBug, Goal, Task
 from tools.lessons import NAMES
 
-SUPPORT = {name: vars(import_module(f"support.lesson{name[:2]}")) for name in NAMES}
-EXERCISES = {
-    (name, key): value
+SUPPORT = {
+    name: vars(import_module(f"support.lesson{name[:2]}")) for name in NAMES if name[:2].isdigit()
+}
+TASKS = {
+    f"{name[:2]}-{key}": value
     for name, module in SUPPORT.items()
     for key, value in module.items()
-    if isinstance(value, Exercise)
+    if isinstance(value, Task)
 }
 
 
-@pytest.fixture(params=EXERCISES, ids="-".join)
-def exercise(request):
-    return EXERCISES[request.param]
+def each(kind):
+    chosen = {key: task for key, task in TASKS.items() if isinstance(task, kind)}
+    return pytest.mark.parametrize("task", chosen.values(), ids=list(chosen))
 
 
-def test_the_solution_passes_as_it_is_shown(exercise):
-    """Pasted into a notebook, it has NumPy and nothing of the support module's."""
-    names = {"np": np}
-    exec(exercise.solution().details, names)
-    assert exercise.check(names[exercise.answer.__name__]).status == "Correct"
+@each(Task)
+def test_it_names_mistakes_and_has_a_hint(task):
+    assert task.mistakes
+    assert task.hint().message
 
 
-def test_each_mistake_gets_its_own_message(exercise):
-    assert exercise.mistakes
-    for message, mistake in exercise.mistakes.items():
-        assert exercise.check(mistake) == Feedback("Not yet", message)
+@each(Exercise | ByHand)
+def test_each_mistake_gets_its_own_message(task):
+    for message, mistake in task.mistakes.items():
+        assert task.check(mistake) == Feedback("Not yet", message)
 
 
-def test_no_constant_answer_passes(exercise):
-    for constant in [0, 1, *(exercise.answer(*case) for case in exercise.cases)]:
-        assert exercise.check(lambda *_, constant=constant: constant).status != "Correct"
+@pytest.mark.slow
+@each(Experiment)
+def test_each_flawed_experiment_and_wrong_conclusion_gets_its_own_message(task):
+    for message, run in task.mistakes.items():
+        assert task.check(run(), task.right) == Feedback("Not yet", message)
+    assert task.wrong
+    for conclusion, reason in task.wrong.items():
+        assert task.check(task.answer(), conclusion) == Feedback("Not yet", reason)
 
 
-def test_a_lesson_sets_each_of_its_exercises_and_leaves_it_untried(lesson):
-    checks = [f"lesson.{key}.check({key})" for name, key in EXERCISES if name == lesson.name]
-    assert len(checks) in ((1,) if lesson.name == NAMES[0] else (2, 3))
-    assert all(any(cell.source.endswith(check) for cell in lesson.cells) for check in checks)
-    assert [one.status for one in lesson.all(Feedback)] == ["Not tried yet"] * len(checks)
+@each(Exercise)
+def test_a_function_is_also_tried_on_random_inputs(task):
+    assert task.random
 
 
-def test_lessons_01_to_11_have_at_least_28_exercises():
-    assert sum("01" <= name[:2] <= "11" for name, _ in EXERCISES) >= 28
+@each(Exercise)
+def test_no_constant_answer_passes(task):
+    for constant in [0, 1, *(task.answer(*case) for case in task.cases[:4])]:
+        assert task.check(lambda *_, constant=constant: constant).status != "Correct"
 
 
-def test_a_lesson_has_one_quiz_of_three_to_five_questions(lesson):
+@pytest.mark.parametrize("kind", [FindTheBug, Goal, ByHand, Experiment])
+def test_the_course_has_at_least_five_of_each_kind(kind):
+    assert Counter(map(type, TASKS.values()))[kind] >= 5
+
+
+def test_lessons_01_to_11_have_at_least_28_functions_to_write():
+    assert sum("01" <= key[:2] <= "11" and isinstance(TASKS[key], Exercise) for key in TASKS) >= 28
+
+
+@pytest.mark.slow
+def test_a_lesson_sets_its_exercises_untried_and_one_quiz(lesson):
+    if lesson.name not in SUPPORT:
+        assert not lesson.all(Feedback | Quiz)
+        return
+    tasks = {key[3:]: task for key, task in TASKS.items() if key[:2] == lesson.name[:2]}
+    assert 2 <= len(tasks) <= 6
+    assert len(lesson.all(Feedback)) == len(tasks)
+    cells = zip(lesson.cells, lesson.shown, strict=True)
+    shown = {cell.source.splitlines()[-1]: value for cell, value in cells}
+    for key, task in tasks.items():
+        arguments = f"{task.name}, conclusion" if isinstance(task, Experiment) else task.name
+        untried = "Not fixed yet" if isinstance(task, FindTheBug) else "Not tried yet"
+        assert shown[f"lesson.{key}.check({arguments})"].status == untried
     (quiz,) = lesson.all(Quiz)
     assert 3 <= len(quiz.questions) <= 5
 

@@ -1,0 +1,24 @@
+"""Lesson 14: answers found in another way, and answers that must be refused."""
+
+import numpy as np
+from sklearn.impute import SimpleImputer
+
+
+def four_kinds_of_row(minority_recall, majority_recall, minority, majority):
+    """Return the truth, the answer and the number of hits, misses, clearances and false alarms."""
+    rates = [minority_recall, 1 - minority_recall, majority_recall, 1 - majority_recall]
+    return [1, 1, 0, 0], [1, 0, 0, 1], np.repeat([minority, majority], 2) * rates
+
+
+def expected_cost(rates, share, miss, false_alarm):
+    return four_kinds_of_row(*rates, share, 1 - share)[2] @ [0, miss, 0, false_alarm]
+
+
+RIGHT = {
+    "fill_test_rows": (
+        lambda train, test: SimpleImputer(strategy="median").fit(train).transform(test)
+    ),
+    "expected_cost": expected_cost,
+}
+
+WRONG = {}
