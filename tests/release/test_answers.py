@@ -1,0 +1,100 @@
+import json
+import lzma
+import pickle
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+from elmlab import load_results
+from tests.release import record
+
+# One worker, so that samples are remade at most once.
+pytestmark = pytest.mark.xdist_group("release samples")
+
+OLD = json.loads((Path(__file__).parent / "samples" / "interface.json").read_bytes())
+CASES = record.cases(OLD["models"], OLD["methods"])
+
+
+@pytest.fixture(scope="module")
+def answers(samples):
+    return json.loads(lzma.decompress((samples / "answers.json.xz").read_bytes()))
+
+
+@pytest.fixture(scope="module")
+def pickles(samples):
+    return pickle.loads(lzma.decompress((samples / "models.pickle.xz").read_bytes()))
+
+
+def assert_same(new, old, where=""):
+    """Compare to rounding, which differs between processors. A table may have gained columns."""
+    if isinstance(old, dict):
+        for key in old:
+            assert_same(new[key], old[key], f"{where} {key}")
+    elif isinstance(old, list):
+        assert len(new) == len(old), where
+        for pair in zip(new, old, strict=True):
+            assert_same(*pair, where)
+    else:
+        assert new == old or new == pytest.approx(old, rel=1e-4, abs=1e-5), where
+
+
+def described(model, name, attributes):
+    _, data, n_classes = CASES[name]
+    return {
+        "outputs": record.outputs(model, data(n_classes, 1)[0]),
+        "attributes": {each: record.plain(getattr(model, each)) for each in attributes},
+    }
+
+
+@pytest.mark.filterwarnings("ignore:.*categor")  # the new rows hold one that training did not
+@pytest.mark.parametrize("name", CASES)
+def test_a_pickle_predicts_as_before(name, pickles, answers):
+    model, old = pickle.loads(pickles[name]), answers[name]
+    assert old["outputs"]
+    assert_same(described(model, name, old["attributes"]), old)
+    assert repr(clone(model)) == repr(model)
+
+
+@pytest.mark.filterwarnings("ignore:.*categor")
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * ("tuned" in name)) for name in CASES]
+)
+def test_a_new_fit_gives_the_releases_results(name, answers):
+    learn, data, n_classes = CASES[name]
+    new = described(learn(*data(n_classes, 0)), name, answers[name]["attributes"])
+    if "AutoELM" in name and n_classes > 2:  # improved since, so only its interface is promised
+        assert new["outputs"].keys() >= answers[name]["outputs"].keys()
+    else:
+        assert_same(new, answers[name])
+
+
+@pytest.mark.parametrize("name", record.computed())
+def test_a_function_gives_the_releases_result(name, answers):
+    assert_same(record.plain(record.computed()[name]()), answers[name])
+
+
+@pytest.mark.parametrize("name", record.EXPERIMENTS)
+def test_a_result_folder_reads(name, samples):
+    tables = list((samples / name).glob("*.csv"))
+    assert len(tables) > 1
+    for path in tables:
+        old = pd.read_csv(path)
+        pd.testing.assert_frame_equal(load_results(samples / name, path.stem)[old.columns], old)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", record.EXPERIMENTS)
+def test_reproduce_adds_a_run_to_a_result_folder_and_keeps_its_work(name, samples, tmp_path):
+    out = shutil.copytree(samples / name, tmp_path / name)
+    work = {path: path.stat().st_mtime_ns for path in (out / "work").rglob("*.json")}
+    old = load_results(out)
+    assert record.reproduce(name, out, runs=2) == 0
+    assert work and {path: path.stat().st_mtime_ns for path in work} == work
+    new = load_results(out)
+    assert len(new) == 2 * len(old)
+    if name == "nested":  # a paper's best point is chosen over all the runs, so it may move
+        first_run = new[new["run"].isin(old["run"])].reset_index(drop=True)
+        pd.testing.assert_frame_equal(first_run[old.columns], old)

@@ -1,0 +1,71 @@
+"""The release's lessons, with their own support folder, on today's package."""
+
+import ast
+import sys
+from contextlib import redirect_stdout
+from io import StringIO
+
+import nbformat
+import pytest
+from ipywidgets import Combobox
+from joblib import parallel_config
+from threadpoolctl import threadpool_limits
+
+from elmlab.teaching import Lab
+
+pytestmark = pytest.mark.slow
+
+
+def forget_support():
+    return {n: sys.modules.pop(n) for n in list(sys.modules) if n.partition(".")[0] == "support"}
+
+
+@pytest.fixture
+def workbook(release, tmp_path, monkeypatch):
+    """Make `support` the release's. A kernel for each lesson would take twice as long."""
+    ours = forget_support()
+    monkeypatch.syspath_prepend(release / "notebooks")
+    monkeypatch.chdir(tmp_path)
+    with parallel_config(backend="sequential"), threadpool_limits(1):
+        yield release / "notebooks"
+    forget_support()
+    sys.modules.update(ours)
+
+
+def run(source, names):
+    """Run a cell, and return what it printed and the value that it shows."""
+    tree = ast.parse(source)
+    last = tree.body.pop().value if isinstance(tree.body[-1], ast.Expr) else ast.Constant(None)
+    with redirect_stdout(StringIO()) as printed:
+        exec(compile(tree, "<cell>", "exec"), names)
+        value = eval(compile(ast.fix_missing_locations(ast.Expression(last)), "", "eval"), names)
+    return printed.getvalue(), value
+
+
+def step_a_control(lab):
+    control = next(each for each in lab.controls.values() if len(getattr(each, "options", "")) > 1)
+    before = lab.png
+    if isinstance(control, Combobox):
+        control.value = control.options[-1]
+    else:
+        control.index = 0 if control.index else len(control.options) - 1
+    assert lab.error is None and lab.png != before
+
+
+@pytest.mark.parametrize("number", [f"{number:02}" for number in range(15)])
+def test_an_old_lesson_runs_and_prints_what_it_did(number, workbook):
+    (path,) = workbook.glob(f"{number}_*.ipynb")
+    names, labs = {}, []
+    for cell in nbformat.read(path, as_version=4).cells:
+        if cell.cell_type != "code":
+            continue
+        printed, value = run(cell.source, names)
+        if "nbval-ignore-output" not in cell.metadata.get("tags", []):
+            assert printed == "".join(o.text for o in cell.outputs if o.get("name") == "stdout")
+        if isinstance(value, Lab):
+            with redirect_stdout(StringIO()):
+                value._ipython_display_()
+            labs += [value] * bool(value.controls)
+        assert getattr(value, "status", "") != "Error"
+    assert sys.modules["support"].__file__.startswith(str(workbook))
+    step_a_control(labs[-1])
