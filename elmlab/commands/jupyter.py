@@ -1,12 +1,16 @@
 """Running JupyterLab on a workbook."""
 
+import json
 import os
 import sysconfig
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 FIRST_LESSON = "00_start_here.ipynb"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+# Defaults only: a learner can still ask for the news in JupyterLab's settings.
+LAB_DEFAULTS = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
 
 
 def launch_jupyterlab(folder: Path, options: list[str]) -> None:
@@ -17,7 +21,14 @@ def launch_jupyterlab(folder: Path, options: list[str]) -> None:
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     from jupyterlab.labapp import LabApp  # slow to import, and no other command needs it
 
-    LabApp.launch_instance(jupyterlab_arguments(folder, options))
+    # JupyterLab takes such defaults only from files, and the user's own are not ours to edit.
+    with TemporaryDirectory(prefix="elmlab-") as config:
+        defaults = Path(config, "labconfig", "default_setting_overrides.json")
+        defaults.parent.mkdir()
+        defaults.write_text(json.dumps(LAB_DEFAULTS))
+        folders = [os.environ.get("JUPYTER_CONFIG_PATH"), config]
+        os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, folders))
+        LabApp.launch_instance(jupyterlab_arguments(folder, options))
 
 
 def jupyterlab_arguments(folder: Path, options: list[str]) -> list[str]:

@@ -5,10 +5,13 @@ import stat
 import subprocess
 import sys
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
+from unittest.mock import DEFAULT, patch
 
 import nbformat
 import pytest
+from jupyter_server.services.config import ConfigManager
 from jupyter_server.services.contents.filemanager import FileContentsManager
 from jupyterlab.labapp import LabApp
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
@@ -17,7 +20,7 @@ from elmlab.commands import start
 from elmlab.commands.jupyter import WIDGET_VIEW, drop_widget_views, jupyterlab_arguments
 
 LESSONS = {"00_start_here.ipynb", "01_next.ipynb", "support/one.py", "support/data/rows.csv"}
-LITTER = {
+NOT_LESSONS = {
     "source/00_start_here.py",
     "support/__pycache__/one.pyc",
     "support/.ipynb_checkpoints/one-checkpoint.py",
@@ -28,7 +31,7 @@ LITTER = {
 @pytest.fixture(autouse=True)
 def source(tmp_path, monkeypatch):
     folder = tmp_path / "bundled"
-    for name in LESSONS | LITTER:
+    for name in LESSONS | NOT_LESSONS:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(name)
     monkeypatch.setattr(start, "bundled_folder", {"notebooks": folder}.get)
@@ -42,6 +45,7 @@ def launches(monkeypatch):
     calls = []
     monkeypatch.setattr(LabApp, "launch_instance", calls.append)
     monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "0")
+    monkeypatch.setenv("JUPYTER_CONFIG_PATH", "theirs")
     monkeypatch.setenv("PATH", "elsewhere")
     return calls
 
@@ -55,6 +59,7 @@ def run(*words):
 
 def contents(folder):
     files = (path for path in Path(folder).rglob("*") if path.is_file())
+    files = (path for path in files if path.name != start.RECORD)
     return {path.relative_to(folder).as_posix(): path.read_text() for path in files}
 
 
@@ -74,6 +79,91 @@ def test_a_learners_files_are_kept_and_missing_ones_restored(capsys):
     run("a/b", "--no-launch")
     assert contents("a/b") == {name: name for name in LESSONS} | theirs
     assert "copied: 1. Already there, and kept as they were: 3." in capsys.readouterr().out
+
+
+@pytest.fixture
+def new_release(source):
+    """A workbook, after which every file of the course changed. Lesson 01 uses `support.one`."""
+    (source / "01_next.ipynb").write_text("from support import one")
+    run("--no-launch")
+    for name in LESSONS:
+        (source / name).write_text((source / name).read_text() + " # new")
+    (source / "02_added.ipynb").write_text("# new")
+    return Path("my-workbook")
+
+
+def still_old():
+    return {name for name, text in contents("my-workbook").items() if not text.endswith("# new")}
+
+
+def test_untouched_files_are_updated_and_none_is_deleted(new_release, source, capsys):
+    (source / "support/data/rows.csv").unlink()
+    run("--no-launch")
+    assert still_old() == {"support/data/rows.csv"}
+    assert capsys.readouterr().out.splitlines()[-2:] == [
+        "Added: 02_added.ipynb",
+        "Updated, as you had not changed them: 00_start_here.ipynb, 01_next.ipynb",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("theirs", "reason"),
+    [
+        ("01_next.ipynb", "support/one.py: your 01_next.ipynb uses it"),
+        ("support/one.py", "01_next.ipynb: it goes with support/one.py"),
+        ("01_next-Copy1.ipynb", "support/one.py: your 01_next-Copy1.ipynb uses it"),
+        ("script.py", "support/one.py: your script.py uses it"),
+        ("support/mine.py", "support/one.py: your support/mine.py uses it"),
+    ],
+)
+def test_a_lesson_and_its_module_stay_old_together(new_release, theirs, reason, capsys):
+    (new_release / theirs).write_text("import support.one # mine")
+    for _ in range(2):
+        run("--no-launch")
+        assert still_old() == {"01_next.ipynb", "support/one.py", theirs}
+        assert (new_release / theirs).read_text().endswith("# mine")
+        assert reason in capsys.readouterr().out
+
+
+def test_a_renamed_lesson_keeps_its_module_until_it_is_gone(new_release):
+    renamed = (new_release / "01_next.ipynb").rename(new_release / "mine.ipynb")
+    run("--no-launch")
+    assert still_old() == {"mine.ipynb", "support/one.py"}
+    assert not (new_release / "01_next.ipynb").exists()
+    renamed.unlink()
+    run("--no-launch")
+    assert not still_old() and (new_release / "01_next.ipynb").exists()
+
+
+def test_a_learners_file_with_a_new_lessons_name_is_kept(new_release):
+    (new_release / "02_added.ipynb").write_text("mine")
+    run("--no-launch")
+    assert still_old() == {"02_added.ipynb"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
+def test_nothing_is_written_through_a_link(new_release):
+    original = (new_release / "00_start_here.ipynb").rename("shared.ipynb")
+    (new_release / "00_start_here.ipynb").symlink_to(original.resolve())
+    run("--no-launch")
+    assert still_old() == {"00_start_here.ipynb"}
+
+
+@pytest.mark.parametrize("damage", ["", "3", "[1]"])
+def test_a_damaged_record_overwrites_nothing(new_release, damage):
+    (new_release / start.RECORD).write_text(damage)
+    run("--no-launch")
+    assert still_old() == LESSONS
+
+
+@pytest.mark.parametrize("n_copies", range(5))
+def test_an_interrupted_update_is_finished_by_the_next(new_release, n_copies):
+    outcomes = [DEFAULT] * n_copies + [KeyboardInterrupt]
+    interrupted = patch.object(shutil, "copyfile", wraps=shutil.copyfile, side_effect=outcomes)
+    with interrupted, pytest.raises(KeyboardInterrupt):
+        run("--no-launch")
+    run("--no-launch")
+    assert not still_old()
 
 
 def test_an_interrupted_copy_leaves_no_half_file(monkeypatch):
@@ -183,6 +273,16 @@ def test_saving_anything_else_is_left_alone(model):
     assert model == before
 
 
+def test_jupyterlab_does_not_ask_about_news(monkeypatch):
+    found = {}
+    defaults = partial(ConfigManager(config_dir_name="labconfig").get, "default_setting_overrides")
+    monkeypatch.setattr(LabApp, "launch_instance", lambda _: found.update(defaults()))
+    run()
+    assert found["@jupyterlab/apputils-extension:notification"] == {"fetchNews": "false"}
+    assert os.environ["JUPYTER_CONFIG_PATH"].startswith("theirs")
+
+
+@pytest.mark.slow
 def test_importing_the_command_does_not_load_jupyter():
     script = "import sys, elmlab.commands.start; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

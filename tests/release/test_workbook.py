@@ -1,0 +1,38 @@
+"""`elmlab start` on a workbook of the release. test_lessons.py shows that the old files run."""
+
+import re
+import shutil
+
+import pytest
+
+from elmlab._paths import bundled_folder
+from elmlab.cli import main
+
+pytestmark = pytest.mark.slow
+
+
+def contents(folder):
+    files = [*folder.glob("*.ipynb"), *folder.glob("*.md"), *folder.glob("support/*.py")]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+@pytest.fixture
+def workbook(release, tmp_path):
+    not_copied = shutil.ignore_patterns("source", "__pycache__")
+    return shutil.copytree(release / "notebooks", tmp_path / "mine", ignore=not_copied)
+
+
+def test_an_untouched_workbook_becomes_todays(workbook):
+    old = contents(workbook)
+    assert main(["start", str(workbook), "--no-launch"]) == 0
+    assert contents(workbook) == old | contents(bundled_folder("notebooks"))
+
+
+def test_each_lesson_that_a_learner_worked_in_stays_whole_and_the_rest_are_updated(workbook):
+    for name in "02_elm.ipynb", "support/lesson04.py", "support/plots.py":
+        (workbook / name).write_bytes((workbook / name).read_bytes() + b"\n")
+    shutil.copy(workbook / "06_parameter_free.ipynb", workbook / "my notes.ipynb")
+    old = contents(workbook)
+    assert main(["start", str(workbook), "--no-launch"]) == 0
+    kept = {name: old[name] for name in old if re.search("0[246]|plots", name)}
+    assert contents(workbook) == old | contents(bundled_folder("notebooks")) | kept
