@@ -1,16 +1,32 @@
 """The controls that the labs share. Each always shows its value."""
 
-from collections.abc import Iterable
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
+from dataclasses import replace
 from typing import Any
+from zlib import crc32
 
-from ipywidgets import Checkbox, Dropdown, SelectionSlider
+import numpy as np
+from ipywidgets import Button, Checkbox, Dropdown, Play, SelectionSlider, jslink
+from traitlets import Int
 
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+from elmlab.teaching.problem import Problem
+from elmlab.teaching.scene import power
 
-
-def power(exponent: float) -> str:
-    """Return 2 to this power as text, such as 2⁻⁵."""
-    return "2" + f"{exponent:.0f}".translate(_RAISED)
+__all__ = [
+    "C_slider",
+    "L_slider",
+    "button",
+    "editable",
+    "log_slider",
+    "menu",
+    "player",
+    "power",
+    "sigma_slider",
+    "slider",
+    "switch",
+]
 
 
 def slider(name: str, values: Iterable[Any], start: Any) -> SelectionSlider:
@@ -47,7 +63,81 @@ def switch(name: str, start: bool = False) -> Checkbox:
     return Checkbox(description=name, value=start, indent=False, layout=_look(name)["layout"])
 
 
+def player(name: str, values: Iterable[Any], start: Any) -> SelectionSlider:
+    """A slider with buttons to play, pause and step."""
+    control = slider(name, values, start)
+    last = len(control.options) - 1
+    play = Play(control.index, max=last, interval=150, show_repeat=False)
+    jslink((play, "value"), (control, "index"))
+
+    def step_button(text: str, tooltip: str, step: int) -> Button:
+        button = Button(description=text, tooltip=tooltip, layout={"width": "40px"})
+        button.on_click(
+            lambda _: setattr(control, "index", min(max(control.index + step, 0), last))
+        )
+        return button
+
+    control.buttons = [play, step_button("−1", "Step back", -1), step_button("+1", "Step on", 1)]
+    return control
+
+
+class _Counter(Button):
+    value = Int(0)
+
+
+def button(name: str) -> Button:
+    """A button whose value counts its presses. That makes a seed for a fresh draw."""
+    control = _Counter(description=name, tooltip=name)
+    control.on_click(lambda _: setattr(control, "value", control.value + 1))
+    return control
+
+
+class Editable:
+    """A problem whose training rows the learner can add to, move and remove. See `editable`."""
+
+    def __init__(self, source: Problem | Callable[..., Problem]) -> None:
+        kept = deepcopy(source)  # so that a later cell cannot change it
+        self._make = kept if callable(kept) else lambda: kept
+        self.needs = list(inspect.signature(self._make).parameters)
+        self.names: list[str] = []  # of the latest rows
+        self._arguments: list[Any] | None = None
+        self._edits: Mapping[str, Any] | None = None
+
+    def problem(self, values: Mapping[str, Any], edits: Mapping[str, Any]) -> Problem:
+        """Return the problem for these values of the controls: the same object, until they change.
+
+        `edits` has [x₁, x₂, label] under the name of each new or moved row, and None if removed.
+        """
+        arguments = [values[name] for name in self.needs]
+        if arguments != self._arguments:
+            self._original, self._edits = self._make(*arguments), None
+            self._arguments = arguments
+        if edits != self._edits:
+            self._edited, self._edits = self._apply(edits), dict(edits)
+        return self._edited
+
+    def _apply(self, edits: Mapping[str, Any]) -> Problem:
+        table = np.c_[self._original.X, self._original.y]
+        # A row's name includes its draw, so that on other data only the new rows carry over.
+        draw = f"{crc32(table.tobytes()):x}"
+        rows = {f"{draw}-{position}": row for position, row in enumerate(table)}
+        rows |= {name: row for name, row in edits.items() if name in rows or name.startswith("new")}
+        self.names = [name for name, row in rows.items() if row is not None]
+        table = np.array([rows[name] for name in self.names])
+        return replace(self._original, X=table[:, :-1].copy(), y=table[:, -1].astype(int))
+
+
+def editable(problem: Problem | Callable[..., Problem]) -> Editable:
+    """Let the learner edit a problem's training rows, in each boundary panel of a `LiveLab`.
+
+    Args:
+        problem: A problem, or a function that makes one. The function's arguments are named after
+            controls of the lab, whose own function then need not take them.
+    """
+    return Editable(problem)
+
+
 def _look(name: str) -> dict[str, Any]:
     # Three to a row in a small window, and no name is ever cut short.
-    layout = {"width": "260px", "margin": "2px 8px 2px 0"}
-    return {"layout": layout, "style": {"description_width": "initial"}, "tooltip": name}
+    layout = {"width": "260px", "margin": "1px 8px 1px 0"}
+    return {"layout": layout, "style": {"description_width": "initial"}}

@@ -9,10 +9,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from elmlab.teaching.problem import Problem, best_rule
-
-# Okabe and Ito's colours, safe for colour-blind readers. The first two belong to the classes.
-MAJORITY, MINORITY, GREEN, PURPLE, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#666666"
-CLASSES = [("o", MAJORITY, "majority"), ("^", MINORITY, "minority")]  # marker, colour and name
+from elmlab.teaching.scene import GREY, MAJORITY, MINORITY
 
 _TICKS = np.linspace(-1, 1, 64)
 _GRID = np.stack(np.meshgrid(_TICKS, _TICKS), axis=-1).reshape(-1, 2)

@@ -25,7 +25,7 @@ class Scores(NamedTuple):
     accuracy: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # hashed by identity, so `lru_cache` can take one
 class Problem:
     """Rows to train on and rows to test on. Label 0 is the majority, and label 1 the minority."""
 

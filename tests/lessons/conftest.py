@@ -17,6 +17,7 @@ from tools.lessons import NAMES, read_source
 class Lesson:
     name: str
     cells: list
+    names: dict = field(default_factory=dict)  # what the cells defined
     shown: list = field(default_factory=list)  # each cell's last expression, or None
     claimed: list = field(default_factory=list)  # the phrases that were asserted
 
@@ -40,9 +41,9 @@ def run_cell(cell, names):
 
 @pytest.fixture(scope="package", params=NAMES)
 def lesson(request, tmp_path_factory):
-    lesson, names = Lesson(request.param, read_source(request.param).cells), {}
+    lesson = Lesson(request.param, read_source(request.param).cells)
     with chdir(tmp_path_factory.mktemp("workbook")), threadpool_limits(1):
         with patch.object(claims, "claim", wraps=claims.claim) as claim:
-            lesson.shown = [run_cell(cell, names) for cell in lesson.cells]
+            lesson.shown = [run_cell(cell, lesson.names) for cell in lesson.cells]
         lesson.claimed = [call.args[0] for call in claim.call_args_list]
         yield lesson
