@@ -9,16 +9,7 @@ from statistics import mode
 
 import pandas as pd
 
-from elmlab.datasets.columns import (
-    ABSENT,
-    FEW,
-    is_missing,
-    is_number,
-    listed,
-    quote,
-    simplify,
-    to_number,
-)
+from elmlab.datasets.columns import ABSENT, MISSING, is_number, listed, quote, simplify, to_number
 
 MAX_BYTES = 200_000_000
 MAX_CELLS = 20_000_000
@@ -28,7 +19,7 @@ MAX_TITLE_ROWS = 50
 SAMPLE_ROWS = 200
 
 UNNAMED = re.compile(r"column_\d+")
-TOTAL = re.compile(r"\W*(?:grand )?(?:totals?|sum)\b", re.I)
+TOTAL = re.compile(r"\W*(?:grand )?(?:totals?|sum)\W*$", re.I)
 
 Row = tuple[int, list[str]]  # the line on which a row starts, and its cells
 
@@ -48,6 +39,7 @@ class Cells:
     kinds: dict[str, str] = field(default_factory=dict)
     values: dict[str, list[str]] = field(default_factory=dict)
     outputs: list[str] = field(default_factory=list)
+    blank_lines: list[int] = field(default_factory=list)  # of rows whose cells are all empty
 
 
 def make_cells(names: Sequence[str], rows: list[Row], form: str, warnings: list[str]) -> Cells:
@@ -83,10 +75,10 @@ def check_size(n_rows: int = 0, n_columns: int = 0, n_cells: int = 0) -> None:
 
 
 def find_table(rows: list[Row], form: str, expected: Sequence[str] = ()) -> Cells:
-    """Return the table in rows that are not empty. `expected` has the names that a model knows."""
-    if not rows:
+    """Return the table in some rows. `expected` has the names of the columns that a model knows."""
+    blank = {line for line, row in rows if not any(map(str.strip, row))}
+    if not (rows := [(line, row) for line, row in rows if line not in blank]):
         raise ValueError("The file is empty.")
-    check_size(n_columns=max(len(row) for _, row in rows))
     warnings: list[str] = []
     named = [count_names(row, expected) for _, row in rows[:MAX_TITLE_ROWS]]
     start = named.index(max(named)) if any(named) else _skip_title(rows)
@@ -98,14 +90,16 @@ def find_table(rows: list[Row], form: str, expected: Sequence[str] = ()) -> Cell
                 f"Text {place} the table was skipped, from line {notes[0][0]}: {texts}."
             )
     rows = _align(rows[start:stop], form)
-    names = [f"column_{i}" for i in range(len(rows[0][1]))]
+    first_line, names = rows[0][0], [f"column_{i}" for i in range(len(rows[0][1]))]
     if any(named) or _starts_with_header(rows, expected, warnings):
         header = rows[0][1]
         names = [" ".join(cell.split()) or name for cell, name in zip(header, names, strict=True)]
         if repeats := [line for line, row in rows[1:] if row == header]:
             warnings.append(f"The header comes again on line {repeats[0]}; repeats were skipped.")
         rows = [(line, row) for line, row in rows if row != header]
-    return make_cells(names, rows, form, warnings)
+    cells = make_cells(names, rows, form, warnings)
+    cells.blank_lines = sorted(line for line in blank if line > first_line)
+    return cells
 
 
 def filled(row: Iterable[str]) -> list[str]:
@@ -213,7 +207,7 @@ def _header_signs(rows: list[list[str]]) -> Counter[str | None]:
 
 def _header_sign(cell: str, column: tuple[str, ...]) -> str | None:
     below = [text for text in map(str.strip, column) if text.lower() not in ABSENT]
-    if cell and is_missing(cell):
+    if cell and cell.lower() in MISSING:
         return "known category"  # nobody names a column "?"
     if cell.lower() in ABSENT or not below:
         return None
@@ -227,5 +221,5 @@ def _header_sign(cell: str, column: tuple[str, ...]) -> str | None:
     # A name such as 2024 is far from the values below it.
     value, *values = map(to_number, [cell, *numbers])
     span = max(values) - min(values)
-    near = len(values) < FEW or min(values) - span <= value <= max(values) + span
+    near = len(values) < 10 or min(values) - span <= value <= max(values) + span
     return "likely number" if near else None

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -40,7 +41,8 @@ _DATE = re.compile(
     rf"|\d\d?\.?[ -]{_MONTH},?[ -]\d\d(?:\d\d)?|{_MONTH} \d\d?,? \d{{4}})(?:[T ,]+\d\d?:\d\d.*)?",
     re.I,
 )
-_DAY_AND_MONTH = re.compile(r"^(\d\d?)[./-](\d\d?)[./-]")
+_DAY_AND_MONTH = re.compile(r"^(?P<a>\d\d?)[./-](?P<b>\d\d?)[./-]")
+_ADVICE = "Correct it, or leave the cell empty if the value is missing."
 
 Warn = Callable[[str], None]
 
@@ -75,7 +77,7 @@ class Column:
     def replace(self, values: Mapping[str, Any]) -> pd.Series:
         """Return the column with these values for its texts, and NaN for any other."""
         distinct = pd.Series([values.get(text, np.nan) for text in self.texts])
-        return distinct.take(self.codes).set_axis(self.index).rename(self.name)
+        return pd.Series(distinct.array[self.codes], self.index, name=self.name, copy=False)
 
     def locate(self, text: str) -> str:
         """Say where the column first holds a text, as the start of a message."""
@@ -102,7 +104,8 @@ def read_columns(table: pd.DataFrame, kinds: Mapping[Any, str], warn: Warn) -> p
         if kind == CATEGORY:
             read[name] = column.replace({text: text for text in column.count()})
         elif kind.startswith(DATE):
-            read[name], found[name] = _read_dates(column, kind)
+            found[name] = _date_order(column, kind)
+            read[name] = _read_dates(column, found[name])
         elif all(text.lower() in TRUTH for text in column.present):
             read[name] = column.replace({text: TRUTH[text.lower()] for text in column.present})
         else:
@@ -129,9 +132,11 @@ def _guess_kind(column: Column, warn: Warn) -> str:
     if not words or all(text.lower() in TRUTH for text in counts):
         return NUMBER
     if 2 * sum(counts[word] for word in words if _DATE.fullmatch(word)) > counts.total():
-        if doubt := _doubtful_date(column):
-            warn(f"{doubt} The column was read as categories.")
-        return CATEGORY if doubt else DATE
+        try:
+            return _date_order(column, DATE)
+        except ValueError as doubt:
+            warn(f"{doubt} They were read as categories.")
+            return CATEGORY
     n_words, n_numbers = sum(counts[word] for word in words), len(counts) - len(words)
     mostly_numbers = 2 * n_words <= counts.total()
     # A frame may be one fold of a table, where a category such as "5more" is rare by chance.
@@ -151,9 +156,8 @@ def is_number(text: str) -> bool:
     return bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
 
 
-def decimal_marks(texts: Iterable[str]) -> list[str]:
+def decimal_marks(texts: Collection[str]) -> list[str]:
     """Return the decimal marks under which every text is a number. For 1,234 that is both."""
-    texts = list(texts)
     return [mark for mark, number in _NUMBER.items() if all(map(number.fullmatch, texts))]
 
 
@@ -167,7 +171,7 @@ def to_numbers(texts: list[str], mark: str) -> np.ndarray:
 
 
 def to_number(text: str) -> float:
-    return float(to_numbers([text], decimal_marks([text])[0])[0])
+    return to_numbers([text], decimal_marks([text])[0]).item()
 
 
 def _possible_marks(column: Column, *, guessed: bool) -> list[str]:
@@ -175,17 +179,11 @@ def _possible_marks(column: Column, *, guessed: bool) -> list[str]:
     if marks := decimal_marks(column.present):
         return marks
     if word := next((text for text in column.present if not is_number(text)), None):
-        raise ValueError(
-            f"{column.locate(word)}, which is not a plain number. Correct it, or leave the cell "
-            f"empty if the value is missing.{_offer_categories(column) if guessed else ''}"
-        )
+        way = "name it in nominal" if column.in_file else "give it the dtype 'category'"
+        offer = f" If the column holds categories, {way}." if guessed else ""
+        raise ValueError(f"{column.locate(word)}, which is not a plain number. {_ADVICE}{offer}")
     comma, point = (next(t for t in column.present if not n.fullmatch(t)) for n in _NUMBER.values())
     raise ValueError(f"{column.locate(comma)}, but also {quote(point)}. Use one decimal mark.")
-
-
-def _offer_categories(column: Column) -> str:
-    way = "name it in nominal" if column.in_file else "give it the dtype 'category'"
-    return f" If the column holds categories, {way}."
 
 
 def _settle(
@@ -221,48 +219,29 @@ def _read_numbers(column: Column, mark: str, warn: Warn) -> pd.Series:
     return column.replace(dict(zip(texts, values.tolist(), strict=True)))
 
 
-def _day_and_month(column: Column) -> dict[str, tuple[int, int]]:
-    """Return the first two numbers of each date that is written like 31/12/2024 or 12/31/2024."""
-    matches = filter(None, map(_DAY_AND_MONTH.match, column.present))
-    return {match.string: (int(match[1]), int(match[2])) for match in matches}
-
-
-def _doubtful_date(column: Column) -> str | None:
-    """Name the doubt, if the column can be read both day first and month first."""
-    pairs = _day_and_month(column)
-    differ = [text for text, (first, second) in pairs.items() if first != second]
-    if not differ or any(max(pair) > 12 for pair in pairs.values()):
-        return None
-    return (
-        f"{column.locate(differ[0])}, where the day or the month may come first. "
-        "Write dates like 2024-12-31."
+def _date_order(column: Column, learnt: str) -> str:
+    """Tell 31/12/2024 from 12/31/2024 by the column's own days past 12, or else as was learnt."""
+    pairs = [match for match in map(_DAY_AND_MONTH.match, column.present) if match]
+    if not (pairs := [pair for pair in pairs if int(pair["a"]) != int(pair["b"])]):
+        return learnt
+    months = {DAY_FIRST: "b", MONTH_FIRST: "a"}
+    fit = [kind for kind, month in months.items() if all(int(pair[month]) <= 12 for pair in pairs)]
+    if len(fit) == 1 or learnt in fit:
+        return learnt if learnt in fit else fit[0]
+    raise ValueError(
+        f"{column.locate(pairs[0].string)}, and its dates do not show whether the day or the month "
+        "comes first. Write them like 2024-12-31."
     )
 
 
-def _read_dates(column: Column, kind: str) -> tuple[pd.Series, str]:
-    """Return days since 1970, and the kind that the column's spelling shows."""
-    pairs = _day_and_month(column)
-    day_first = next((text for text, pair in pairs.items() if pair[0] > 12), None)
-    month_first = next((text for text, pair in pairs.items() if pair[1] > 12), None)
-    if day_first and month_first:
-        raise ValueError(
-            f"{column.locate(month_first)}, but also {quote(day_first)}. "
-            "Write dates in one order, such as 2024-12-31."
-        )
-    kind = DAY_FIRST if day_first else MONTH_FIRST if month_first else kind
-    if kind == DATE and (doubt := _doubtful_date(column)):
-        raise ValueError(doubt)
+def _read_dates(column: Column, kind: str) -> pd.Series:
     # pandas' own dayfirst would also swap the day and month of 2024/01/02.
-    order = r"\2/\1/" if kind == DAY_FIRST else r"\1/\2/"
-    texts = pd.Series({text: _DAY_AND_MONTH.sub(order, text) for text in column.present}, dtype=str)
-    dates = texts.where(texts.str.fullmatch(_DATE))
-    days = _days(pd.to_datetime(dates, format="mixed", utc=True, errors="coerce"))
-    if days.hasnans:
-        raise ValueError(
-            f"{column.locate(days.isna().idxmax())}, which is not a date. Correct it, or leave "
-            "the cell empty if the value is missing."
-        )
-    return column.replace(days.to_dict()), kind
+    order = r"\g<b>/\g<a>/" if kind == DAY_FIRST else r"\g<a>/\g<b>/"
+    texts = {t: _DATE.fullmatch(t) and _DAY_AND_MONTH.sub(order, t) for t in column.present}
+    dates = pd.to_datetime(pd.Series(texts), format="mixed", utc=True, errors="coerce")
+    if dates.hasnans:
+        raise ValueError(f"{column.locate(dates.isna().idxmax())}, which is not a date. {_ADVICE}")
+    return column.replace(_days(dates).to_dict())
 
 
 def _days(times: pd.Series) -> pd.Series:
@@ -272,8 +251,8 @@ def _days(times: pd.Series) -> pd.Series:
 
 
 def _as_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
+    if isinstance(value, str):  # macOS stores accents apart, and web pages have no-break spaces
+        return normalize("NFC", value).replace("\xa0", " ")
     if pd.isna(value):
         return ""
     # One gap in a frame turns the category 2 into 2.0.
@@ -286,7 +265,7 @@ def is_missing(text: str) -> bool:
 
 def simplify(text: object) -> str:
     """Return a name or label without the letter case and spaces in which its spellings differ."""
-    return " ".join(str(text).split()).casefold()
+    return " ".join(normalize("NFKC", str(text)).split()).casefold()
 
 
 def quote(value: object) -> str:

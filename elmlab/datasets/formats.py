@@ -2,7 +2,7 @@
 
 import csv
 import re
-import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from io import BytesIO, TextIOWrapper
@@ -17,20 +17,13 @@ import numpy as np
 import pandas as pd
 from charset_normalizer import from_bytes
 from clevercsv import Detector
+from openpyxl import load_workbook
+from openpyxl.cell.cell import ERROR_CODES
+from openpyxl.utils import range_boundaries
+from openpyxl.utils.escape import unescape
 
-from elmlab.datasets import cells as limits
-from elmlab.datasets.cells import (
-    MAX_BYTES,
-    MAX_TITLE_ROWS,
-    SAMPLE_ROWS,
-    TOTAL,
-    Cells,
-    Row,
-    check_size,
-    count_names,
-    filled,
-    find_table,
-)
+from elmlab.datasets import cells as layout
+from elmlab.datasets.cells import MAX_BYTES, SAMPLE_ROWS, Cells, Row, check_size, filled, find_table
 from elmlab.datasets.columns import FEW, decimal_marks, listed, quote, simplify
 
 ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
@@ -40,10 +33,10 @@ ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 _DECIMAL_COMMA = re.compile(r"(?!^-?\d+,\d+$)(?<![^;\t| \n])(-?\d+),(\d+)(?![^;\t| \n])", re.M)
 _LIBSVM_ROW = re.compile(r"[+-]?\d[\d.]*(?:\s+(?:\d+|qid):[\d.eE+-]+)*\s*(?:#.*)?|#.*")
-_MERGED_RANGE = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_MERGED_RANGE = re.compile(r'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 # A formula whose result is the empty text has t="str".
 _UNSAVED_FORMULA = re.compile(
-    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?!<v>[^<]|<is>)'
+    r'<c r="(\w+)"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?!<v>[^<]|<is>)'
 )
 
 
@@ -103,8 +96,9 @@ def parse_delimited(text: str, sep: str | None, expected: Sequence[str], as_text
         return cells
     first_line, width = cells.table.index[0], cells.table.shape[1]
     n_lines = data.count(b"\n") + (not data.endswith(b"\n")) - first_line + 1
-    if n_lines > min(limits.MAX_ROWS, limits.MAX_CELLS / width):  # but some may be empty
-        check_size(sum(line >= first_line for line, _ in _rows(data, sep, quotechar)), width)
+    if n_lines > min(layout.MAX_ROWS, layout.MAX_CELLS / width):  # but some may be empty
+        rows = (row for line, row in _rows(data, sep, quotechar) if line >= first_line)
+        check_size(sum(any(map(str.strip, row)) for row in rows), width)
     with suppress(pd.errors.ParserError):
         if not as_text and _read_at_once(cells, data, n_lines, sep, quotechar):
             return cells
@@ -139,7 +133,7 @@ def _detect_dialect(text: str) -> tuple[str, str]:
 
 
 def _rows(data: bytes, sep: str, quotechar: str) -> Iterator[Row]:
-    """Yield the rows that are not empty. Unlike pandas, the csv module knows their lines."""
+    """Yield the rows. Unlike pandas, the csv module knows on which line each starts."""
     lines: Iterator[str] = TextIOWrapper(BytesIO(data), "utf-8")
     if sep == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
@@ -150,7 +144,7 @@ def _rows(data: bytes, sep: str, quotechar: str) -> Iterator[Row]:
     try:
         for row in reader:
             check_size(n_columns=len(row))
-            if any(map(str.strip, row)):
+            if len(row) > 1 or filled(row):
                 yield start, row
             start = reader.line_num + 1
     except csv.Error as error:
@@ -162,7 +156,7 @@ def _rows(data: bytes, sep: str, quotechar: str) -> Iterator[Row]:
 
 def _read_at_once(head: Cells, data: bytes, n_lines: int, sep: str, quotechar: str) -> bool:
     """Let pandas read a long file whose every line is a full row, and say whether it was one."""
-    marks = {"".join(decimal_marks(filled(column))) for _, column in head.table.items()}
+    marks = ["".join(decimal_marks(filled(column))) for column in head.table.to_numpy().T]
     *above, body = data.split(b"\n", head.table.index[0] - 1)
     if "," in marks:
         return False
@@ -172,6 +166,7 @@ def _read_at_once(head: Cells, data: bytes, n_lines: int, sep: str, quotechar: s
         quotechar=quotechar,
         skipinitialspace=True,
         header=None,
+        dtype={i: object for i, possible in enumerate(marks) if not possible},
         keep_default_na=False,
         na_values=[""],
         low_memory=False,
@@ -180,7 +175,7 @@ def _read_at_once(head: Cells, data: bytes, n_lines: int, sep: str, quotechar: s
     if (
         table.shape != (n_lines, head.table.shape[1])
         or table.iloc[:, -1].hasnans  # a short row, an empty one, or a note
-        or any(TOTAL.match(str(cell)) for cell in table.iloc[-1])
+        or any(layout.TOTAL.match(str(cell)) for cell in table.iloc[-1])
         or (above and above[-1] + b"\n" in body)  # the header again
         or np.isinf(numbers).any()
         or ("." not in marks and (numbers % 1 > 0).any())  # 1.234 may be over a thousand
@@ -208,63 +203,57 @@ def parse_libsvm(text: str, expected: Sequence[str]) -> Cells:
     lines = [i for i, line in enumerate(text.split("\n"), 1) if line.partition("#")[0].strip()]
     table = pd.DataFrame(X.toarray(), pd.Index(lines, name="line")).iloc[:, first:]
     table = table.add_prefix("column_")
-    absent = [name for name in expected if name not in table and limits.UNNAMED.fullmatch(name)]
+    absent = [name for name in expected if name not in table and layout.UNNAMED.fullmatch(name)]
     table = table.reindex(columns=[*table, *absent], fill_value=0.0)
     return Cells(table.assign(label=y), "LIBSVM file")
 
 
 def parse_workbook(data: bytes, sheet: str | int | None, expected: Sequence[str]) -> Cells:
     """Return the table on a sheet of an .xlsx workbook."""
-    from openpyxl import load_workbook  # slow to import, and seldom needed
-
     if data.startswith(OLD_OFFICE):
         raise ValueError(
             "The file is an old .xls workbook, or has a password. Save it as a plain .xlsx or CSV."
         )
-    with _reporting_damage("an .xlsx workbook"):
+    with _reporting_damage():
         archive = ZipFile(BytesIO(data))
     if (unpacked := sum(member.file_size for member in archive.infolist())) > MAX_BYTES:
         raise ValueError(
             f"The workbook unpacks to {unpacked / 1e6:,.1f} MB, and the limit is "
             f"{MAX_BYTES / 1e6:g} MB. Save its table as CSV."
         )
-    # openpyxl warns of styles and extensions that it skips, which do not affect the values.
-    with warnings.catch_warnings(action="ignore"):
-        with _reporting_damage("an .xlsx workbook"):
-            book = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
-        visible = [each for each in book.worksheets if each.sheet_state == "visible"]
-        chosen = _choose_sheet(book.worksheets, visible, sheet, expected)
-        # Only openpyxl's slow mode, which has no limit on size, shows formulas and merged cells.
-        with _reporting_damage("an .xlsx workbook"):
-            xml = archive.read(chosen._worksheet_path)
-        if unsaved := _UNSAVED_FORMULA.search(xml):
-            raise ValueError(
-                f"The formula in cell {unsaved[1].decode()} has no saved value. "
-                "Open the workbook in a spreadsheet program, and save it."
-            )
-        rows = _fill_merged_cells(_sheet_rows(chosen), _MERGED_RANGE.findall(xml))
-    cells = find_table(rows, "Excel workbook", expected)
-    cells.table.attrs["point_is_decimal"] = True
-    if others := [each.title for each in visible if each is not chosen]:
-        cells.warnings.append(
-            f"The sheet {quote(chosen.title)} was read, and not {listed(others)}."
+    with _reporting_damage():
+        book = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    visible = [each for each in book.worksheets if each.sheet_state == "visible"]
+    chosen = _choose_sheet(book.worksheets, visible, sheet, expected)
+    # Only openpyxl's slow mode, which knows no limit on size, shows formulas and merged cells.
+    with _reporting_damage():
+        xml = archive.read(chosen._worksheet_path).decode()
+        merged = [range_boundaries(cells) for cells in _MERGED_RANGE.findall(xml)]
+    if unsaved := _UNSAVED_FORMULA.search(xml):
+        raise ValueError(
+            f"The formula in cell {unsaved[1]} has no saved value. "
+            "Open the workbook in a spreadsheet program, and save it."
         )
+    cells = find_table(_fill_merged_cells(_sheet_rows(chosen), merged), "Excel workbook", expected)
+    cells.table.attrs["point_is_decimal"] = True
+    if others := listed(each.title for each in visible if each is not chosen):
+        cells.warnings.append(f"The sheet {quote(chosen.title)} was read, and not {others}.")
     return cells
 
 
 def _choose_sheet(
     sheets: list[Any], visible: list[Any], wanted: str | int | None, expected: Sequence[str]
 ) -> Any:
-    def promise(sheet: Any) -> tuple[int, int]:
-        """A cover or a key to the columns has fewer rows of several cells than a table has."""
-        rows = [row for _, row in islice(_sheet_rows(sheet), MAX_TITLE_ROWS)]
-        names = max((count_names(row, expected) for row in rows), default=-1)
-        return names, min(FEW, sum(len(filled(row)) > 1 for row in rows))
+    def likeness_to_data(sheet: Any) -> tuple[int, int]:
+        """A cover, or a key to the columns, has few rows of more than one cell."""
+        rows = [row for _, row in islice(_sheet_rows(sheet), layout.MAX_TITLE_ROWS)]
+        n_names = max((layout.count_names(row, expected) for row in rows), default=-1)
+        return n_names, min(FEW, sum(len(filled(row)) > 1 for row in rows))
 
     if wanted is None and visible:
-        return max(visible, key=promise)
-    named = {simplify(i): sheet for i, sheet in enumerate(sheets)}
-    if not isinstance(wanted, int):
+        return max(visible, key=likeness_to_data)
+    named = {str(i): sheet for i, sheet in enumerate(sheets)}
+    if isinstance(wanted, str):
         named |= {simplify(sheet.title): sheet for sheet in sheets}
     if simplify(wanted) not in named:
         titles = listed(sheet.title for sheet in sheets)
@@ -273,47 +262,38 @@ def _choose_sheet(
 
 
 def _sheet_rows(sheet: Any) -> Iterator[Row]:
-    """Write each cell as it would be in a CSV file, so that one set of rules reads both."""
-    from openpyxl.cell.cell import ERROR_CODES
-    from openpyxl.utils.escape import unescape
-
-    def as_text(value: object) -> str:
-        if not isinstance(value, str):
-            return "" if value is None else str(value)
-        return "" if value in ERROR_CODES else re.sub("\r\n?", "\n", unescape(value))
-
+    """Yield the rows that are not empty, as a CSV file has them, so that one rule reads both."""
     sheet.reset_dimensions()  # some programs record a wrong size
-    with _reporting_damage("an .xlsx workbook"):
+    with _reporting_damage():
         for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
-            row = [as_text(value) for value in values]
+            row = ["" if value is None or value in ERROR_CODES else str(value) for value in values]
             while row and not row[-1].strip():
                 row.pop()
+            if "_x" in "".join(row):  # Excel writes a carriage return as _x000D_
+                row = [re.sub("\r\n?", "\n", unescape(cell)) for cell in row]
             if row:
                 yield line, row
 
 
-def _fill_merged_cells(rows: Iterator[Row], ranges: list[bytes]) -> list[Row]:
+def _fill_merged_cells(rows: Iterator[Row], merged: list[Any]) -> list[Row]:
     """Return rows of one length, in which a merged cell's value stands in all that it covers."""
-    from openpyxl.utils import range_boundaries
-
-    by_line, width = {}, 0
+    grid: dict[int, list[str]] = defaultdict(list)
+    width = 0
     for line, row in rows:
-        by_line[line], width = row, max(width, len(row))
-        check_size(len(by_line) - MAX_TITLE_ROWS, width)
-    for row in by_line.values():
-        row += [""] * (width - len(row))
-    for merged in ranges:
-        with _reporting_damage("an .xlsx workbook"):
-            left, top, right, bottom = range_boundaries(merged.decode())
-        if top in by_line and left <= width:
-            lines = range(top, min(bottom, next(reversed(by_line))) + 1)
-            for line, i in product(filter(by_line.get, lines), range(left - 1, min(right, width))):
-                by_line[line][i] = by_line[top][left - 1]
-    return list(by_line.items())
+        grid[line], width = row, max(width, len(row))
+        check_size(len(grid) - layout.MAX_TITLE_ROWS, width)
+    lines = range(1, max(grid, default=0) + 1)
+    check_size(len(lines) - layout.MAX_TITLE_ROWS, width)
+    for line in lines:
+        grid[line] += [""] * (width - len(grid[line]))
+    for left, top, right, bottom in merged:
+        for line, i in product(lines[top - 1 : bottom], range(width)[left - 1 : right]):
+            grid[line][i] = grid[top][left - 1]
+    return sorted(grid.items())
 
 
 @contextmanager
-def _reporting_damage(form: str) -> Iterator[None]:
+def _reporting_damage(form: str = "an .xlsx workbook") -> Iterator[None]:
     try:
         yield
     except Exception as error:  # the libraries have no error class of their own for a damaged file

@@ -80,7 +80,10 @@ def parse_arff(text: str) -> Cells:
         if attribute.date_format:
             cells.table[name] = _iso_dates(Column(cells.table[name]), attribute.date_format)
         elif attribute.values:
-            column, declared = Column(cells.table[name]), set(map(str.strip, attribute.values))
+            column, declared = (
+                Column(cells.table[name]),
+                Column(pd.Series(attribute.values)).count(),
+            )
             if other := next((text for text in column.count() if text not in declared), None):
                 warnings.append(f"{column.locate(other)}, which is not declared.")
     return cells

@@ -3,54 +3,47 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from numbers import Integral
+from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_list_like
 
+from elmlab.datasets import columns
 from elmlab.datasets.cells import Cells
-from elmlab.datasets.columns import (
-    FEW,
-    NOT_A_NUMBER,
-    Column,
-    is_missing,
-    is_number,
-    listed,
-    quote,
-    simplify,
-)
+from elmlab.datasets.columns import FEW, Column, is_missing, is_number, listed, quote, simplify
 
 MAX_NUMBERED_CLASSES = 30
 
-# 1, 1.0 and 1,00, but not 1,000; and 1.000e+00, as NumPy's savetxt writes labels.
-_WHOLE = re.compile(r"([+-]?\d{1,18})(?:,00?|\.0*)?")
-_SCIENTIFIC = re.compile(r"[+-]?\d(?:\.\d+)?[eE]\+?0?\d")
+Columns = str | int | Iterable[str | int] | None
 
 
-def find_column(names: Iterable[str], wanted: str | int) -> str | None:
-    """Return the name that `wanted` is, in any letter case, or else the name at that position."""
-    names, text = list(names), str(wanted)
-    if not isinstance(wanted, Integral):
-        alike = [name for name in names if simplify(name) == simplify(text)]
-        if text in names or len(alike) == 1:
-            return text if text in names else alike[0]
-    if re.fullmatch(r"-?\d{1,9}", text) and -len(names) <= int(text) < len(names):
-        return names[int(text)]
-    return None
+def find_columns(table: pd.DataFrame, wanted: Columns, option: str) -> list[str]:
+    """Return the columns that an option gives: by name, in any letter case, or else by position."""
+    names, found = list(table.columns), []
+    for each in [] if wanted is None else wanted if is_list_like(wanted) else [wanted]:
+        text = str(each)
+        alike = [text] if text in names else [n for n in names if simplify(n) == simplify(text)]
+        if len(alike) == 1 and isinstance(each, str):
+            found += alike
+        elif re.fullmatch(r"-?\d{1,9}", text) and -len(names) <= int(text) < len(names):
+            found.append(names[int(text)])
+        else:
+            hint = (
+                _likely_targets(table) if option == "target" else f"Columns: {listed(names, 30)}."
+            )
+            raise ValueError(
+                f"The {option} {quote(text)} is not a column's name, or a position from 0 to "
+                f"{len(names) - 1}. {hint}"
+            )
+    return list(dict.fromkeys(found))
 
 
 def find_target(cells: Cells, target: str | int | None, dropped: Collection[str] = ()) -> str:
     """Return the name of the column that was asked for, or the declared one, or the last."""
-    if target is None:
-        if len(cells.outputs) > 1:
-            raise ValueError(f"The file has the outputs {listed(cells.outputs)}. Choose a target.")
-        kept = [name for name in cells.table.columns if name not in dropped]
-        target = cells.outputs[0] if cells.outputs else kept[-1]
-    if (name := find_column(cells.table.columns, target)) is None:
-        raise ValueError(
-            f"The target {quote(target)} is not a column's name, or a position from 0 to "
-            f"{cells.table.shape[1] - 1}. {_likely_targets(cells.table)}"
-        )
-    return name
+    if target is None and len(cells.outputs) > 1:
+        raise ValueError(f"The file has the outputs {listed(cells.outputs)}. Choose a target.")
+    default = cells.outputs or [name for name in cells.table.columns if name not in dropped][-1:]
+    return find_columns(cells.table, default if target is None else [target], "target")[0]
 
 
 def class_labels(cells: Cells, name: str, *, nominal: bool) -> pd.Series:
@@ -67,26 +60,24 @@ def class_labels(cells: Cells, name: str, *, nominal: bool) -> pd.Series:
         )
         column = Column(cells.table[name][~missing])
     spelling = _merge_spellings(column, cells.values.get(name, []), cells.warnings)
-    labels = as_labels(spelling.values())
-    sizes = Counter[str]()
-    for text, size in counts.items():
-        sizes[str(labels[spelling[text]])] += size
-    cells.warnings += _odd_classes(sizes)
-    return column.replace({text: labels[main] for text, main in spelling.items()})
+    labels = as_labels(set(spelling.values()))
+    y = column.replace({text: labels[main] for text, main in spelling.items()})
+    cells.warnings += _odd_classes(y.value_counts(sort=False))
+    return y
 
 
-def as_labels(texts: Iterable[str]) -> dict[str, int | str]:
+def as_labels(texts: Collection[str]) -> dict[str, Any]:
     """Map the texts to integers if all are whole numbers, and otherwise to themselves."""
     wholes = {text: _whole(text) for text in texts}
-    all_whole = None not in wholes.values()
-    return {text: whole or 0 if all_whole else text for text, whole in wholes.items()}
+    return {text: text for text in texts} if None in wholes.values() else wholes
 
 
 def _whole(text: str) -> int | None:
-    text = text.replace("−", "-")
-    if match := _WHOLE.fullmatch(text):
-        return int(match[1])
-    return int(float(text)) if _SCIENTIFIC.fullmatch(text) and float(text).is_integer() else None
+    """Read 1, +1, 1.0 and 1e+00, but not a price, a percentage or the ambiguous 1,000."""
+    if not is_number(text) or re.search(r"[$€£¥%]|,\d{3}", text):
+        return None
+    value = columns.to_number(text)
+    return int(value) if value % 1 == 0 and abs(value) < 2**63 else None
 
 
 def _why_not_classes(counts: Counter[str]) -> str | None:
@@ -136,13 +127,13 @@ def _merge_spellings(column: Column, declared: list[str], warnings: list[str]) -
     return spelling
 
 
-def _odd_classes(sizes: Counter[str]) -> Iterable[str]:
-    words = [label for label in sizes if not is_number(label)]
+def _odd_classes(sizes: pd.Series) -> Iterable[str]:
+    words = [label for label in map(str, sizes.index) if not is_number(label)]
     if len(sizes) == 1:
-        yield f"The target has only one class, {listed(sizes)}."
-    elif lone := [label for label, size in sizes.items() if size == 1]:
+        yield f"The target has only one class, {listed(sizes.index)}."
+    elif lone := list(sizes.index[sizes == 1]):
         yield f"These classes have only one row: {listed(lone)}."
-    if not words and any(_whole(label) is None for label in sizes):
-        yield f"The numbers {listed(sizes)} were read as the names of classes."
-    if 0 < len(words) < len(sizes) and all(word.lower() in NOT_A_NUMBER for word in words):
+    if not words and sizes.index.dtype.kind != "i":
+        yield f"The numbers {listed(sizes.index)} were read as the names of classes."
+    if 0 < len(words) < len(sizes) and all(word.lower() in columns.ABSENT for word in words):
         yield f"The label {listed(words)} was kept as a class. If it means missing, clear it."

@@ -19,6 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 from elmlab.datasets.columns import (
     ABSENT,
     CATEGORY,
+    DATE,
     NOT_A_NUMBER,
     NUMBER,
     TRUTH,
@@ -34,7 +35,7 @@ from elmlab.datasets.columns import (
 )
 
 MAX_CATEGORIES = 30
-BLANK = ""
+BLANK, UNSEEN = "", "?"  # both mean a gap in a table, so no category has these names
 
 
 def make_preprocessor(*, warn_unseen: bool = True) -> Pipeline:
@@ -112,6 +113,9 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         table = self._select(X)
         numeric = list(self.medians_)
         kinds = {name: self.kinds_[name] for name in numeric}
+        for name in (name for name in numeric if kinds[name].startswith(DATE)):
+            if table[name].dtype.kind in "iuf" and name not in table.attrs.get("kinds", {}):
+                _warn(f"Column {quote(name)} had dates. Its numbers were read as days since 1970.")
         values = _numbers(read_columns(_columns(table, numeric), kinds, _warn), numeric)
         values = np.where(np.isnan(values), list(self.medians_.values()), values)
         if not self.categories_:
@@ -162,7 +166,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
             exact = table[name].dtype.kind not in "iuf"
             spelling = _match(column.texts, known, exact=exact)
             matched.append(
-                np.array([spelling.get(t, t) for t in column.texts], object)[column.codes]
+                np.array([spelling.get(t, UNSEEN) for t in column.texts], object)[column.codes]
             )
             if new := {text: n for text, n in column.count().items() if text not in spelling}:
                 unseen[name] = new

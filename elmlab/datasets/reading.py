@@ -13,26 +13,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from elmlab.datasets import formats
+from elmlab.datasets import formats, keel
 from elmlab.datasets.cells import UNNAMED, Cells
-from elmlab.datasets.columns import (
-    CATEGORY,
-    DATE,
-    FEW,
-    NUMBER,
-    DataFileWarning,
-    listed,
-    quote,
-    read_columns,
-)
-from elmlab.datasets.keel import is_arff, parse_arff
-from elmlab.datasets.labels import class_labels, find_column, find_target
+from elmlab.datasets.columns import CATEGORY, DATE, FEW, listed, quote, read_columns
+from elmlab.datasets.columns import DataFileWarning as DataFileWarning
+from elmlab.datasets.labels import Columns, class_labels, find_columns, find_target
 
 IDENTIFIER_NAME = re.compile(
     r"(?i:(.*[\W_])?id|id[\W_].*|#|index|row|no\.?|nr\.?|name|unnamed: 0)|.*[a-z]I[dD]"
 )
-
-Columns = str | int | Iterable[str | int] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,38 +98,30 @@ def describe_file(
 ) -> FileReport:
     """Read a file as `read_dataset` does, but collect its warnings in a report."""
     cells = read_cells(path, sep=sep, encoding=encoding, sheet=sheet, as_text=nominal is not None)
-    names = list(cells.table.columns)
-    nominal, drop = find_columns(names, nominal, "nominal"), find_columns(names, drop, "drop")
-    if len(names) == 1:
+    table = cells.table
+    nominal = find_columns(table, nominal, "nominal column")
+    drop = find_columns(table, drop, "column to drop")
+    if len(kept := table.columns.drop(drop)) < 2:
         raise ValueError(
-            f"The file has only one column, {quote(names[0])}, when read as {cells.format}. "
-            "It needs features and a target; if it has them, give sep."
+            f"The file has only one column, {quote(table.columns[0])}, when read as "
+            f"{cells.format}. It needs features and a target; if it has them, give sep."
+            if not drop
+            else "drop must leave a target and at least one feature."
         )
-    if len(names) - len(drop) < 2:
-        raise ValueError("drop must leave a target and at least one feature.")
     target = find_target(cells, target, drop)
-    if target in drop:
-        raise ValueError(f"The target {quote(target)} is also named in drop.")
     y = class_labels(cells, target, nominal=target in nominal)
     # What follows the last label, such as a row of totals, has no say in the columns' kinds.
-    X = _read_features(cells, cells.table.loc[: y.index[-1]].drop(columns=[target, *drop]), nominal)
-    reasons = {
-        name: reason
-        for name, column in X.items()
-        if name not in nominal and not X.attrs["kinds"].get(name, NUMBER).startswith(DATE)
-        if (reason := _why_no_feature(column, leftmost=name == names[0]))
-    }
-    if len(reasons) == X.shape[1]:
-        name, reason = reasons.popitem()
-        raise ValueError(f"The file has no feature: column {quote(name)} {reason}.")
-    for name, reason in reasons.items():
-        cells.warnings.append(f"Column {quote(name)} was left out, because it {reason}.")
-    X, y = (
-        (X.loc[y.index] if len(y) < len(X) else X).reset_index(drop=True),
-        y.reset_index(drop=True),
-    )
-    features, left_out = X.drop(columns=[*reasons]), X[[*reasons]]
-    return FileReport(features, y, cells.format, cells.encoding, cells.warnings, left_out)
+    X = _read_features(cells, table.loc[: y.index[-1], kept[kept != target]], nominal)
+    dates = [name for name, kind in X.attrs["kinds"].items() if kind.startswith(DATE)]
+    doubtful = X.columns.difference([*nominal, *dates], sort=False)
+    reasons = {name: _why_no_feature(X[name], name == table.columns[0]) for name in doubtful}
+    useless = [name for name in doubtful if reasons[name]]
+    if len(useless) == X.shape[1]:
+        raise ValueError(f"The file has no feature: {quote(useless[0])} {reasons[useless[0]]}.")
+    cells.warnings += [f"Column {quote(n)} was left out, because it {reasons[n]}." for n in useless]
+    X, y = X.loc[y.index].reset_index(drop=True), y.reset_index(drop=True)
+    features = X.drop(columns=useless)
+    return FileReport(features, y, cells.format, cells.encoding, cells.warnings, X[useless])
 
 
 def read_table(
@@ -157,9 +138,8 @@ def read_table(
     The file alone decides the columns' kinds. `predict_table` reads one by a model's kinds.
     """
     cells = read_cells(path, sep=sep, encoding=encoding, sheet=sheet, as_text=nominal is not None)
-    names = list(cells.table.columns)
-    kept = cells.table.drop(columns=find_columns(names, drop, "drop"))
-    table = _read_features(cells, kept, find_columns(names, nominal, "nominal"))
+    kept = cells.table.drop(columns=find_columns(cells.table, drop, "column to drop"))
+    table = _read_features(cells, kept, find_columns(cells.table, nominal, "nominal column"))
     warn(cells.warnings)
     return table.reset_index(drop=True)
 
@@ -176,12 +156,14 @@ def read_cells(
     """Return a file's table before its columns have kinds. `expected` helps to find the header."""
     data = formats.read_bytes(path)
     if data.startswith((formats.ZIP, formats.OLD_OFFICE)):
-        return formats.parse_workbook(data, sheet, expected)
+        # openpyxl warns of styles and extensions that it skips, which do not affect the values.
+        with warnings.catch_warnings(action="ignore"):
+            return formats.parse_workbook(data, sheet, expected)
     if sheet is not None:
         raise ValueError(f"The file is not a workbook, so it has no sheet {quote(sheet)}.")
     text, encoding = formats.decode(data, encoding)
-    if is_arff(text):
-        cells = parse_arff(text)
+    if keel.is_arff(text):
+        cells = keel.parse_arff(text)
         cells.format = "KEEL file" if Path(path).suffix.lower() == ".dat" else cells.format
     elif sep is None and formats.is_libsvm(text):
         cells = formats.parse_libsvm(text, expected)
@@ -191,23 +173,11 @@ def read_cells(
     return cells
 
 
-def find_columns(names: list[str], wanted: Columns, option: str) -> list[str]:
-    """Return the names of the columns that an option gives by name or position."""
-    found = []
-    for each in [wanted] if isinstance(wanted, str | int) else [] if wanted is None else wanted:
-        if (name := find_column(names, each)) is None:
-            raise ValueError(
-                f"{option} names {quote(each)}, but the columns are {listed(names, most=30)}."
-            )
-        found.append(name)
-    return list(dict.fromkeys(found))
-
-
 def _read_features(cells: Cells, table: pd.DataFrame, nominal: list[str]) -> pd.DataFrame:
     note = cells.warnings.append
     X = read_columns(table, cells.kinds | dict.fromkeys(nominal, CATEGORY), note)
     for name, column in X.items():
-        kind = X.attrs["kinds"].get(name, NUMBER)
+        kind = X.attrs["kinds"].get(name, "")
         if kind.startswith(DATE):
             note(f"The dates in column {quote(name)} were read as days since 1970.")
         elif kind == CATEGORY and name not in cells.kinds:
@@ -223,10 +193,10 @@ def _read_features(cells: Cells, table: pd.DataFrame, nominal: list[str]) -> pd.
     return X
 
 
-def _why_no_feature(column: pd.Series, *, leftmost: bool) -> str | None:
+def _why_no_feature(column: pd.Series, leftmost: bool) -> str | None:
     """In a file that is sorted by class, a column that identifies the rows leaks the label."""
     numeric = column.dtype.kind in "iuf"
-    if numeric and (column.head(1000) % 1 > 0).any():
+    if numeric and (column.to_numpy()[:1000] % 1 > 0).any():  # measurements show it early
         return None
     values = pd.Series(column.unique()).dropna()
     mostly_differ = not numeric and len(values) >= FEW and 2 * len(values) > column.count()

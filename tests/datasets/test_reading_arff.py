@@ -2,7 +2,7 @@
 
 import pytest
 
-from elmlab import DataFileWarning, read_dataset
+from elmlab import DataFileWarning, describe_file, read_dataset
 from elmlab.datasets.keel import read_keel
 
 KEEL = """@relation toy
@@ -77,3 +77,24 @@ def test_an_undeclared_value_is_kept_with_a_warning(saved):
 def test_a_fault_is_named(saved, old, new, cause):
     with pytest.raises(ValueError, match=cause):
         read_dataset(saved(KEEL.replace(old, new)))
+
+
+@pytest.mark.parametrize(
+    ("declared", "cell"),
+    [
+        ("date", "2024-02-01T12:00:00"),
+        ('date "dd/MM/yyyy HH:mm"', "'01/02/2024 12:00'"),
+        ("DATE 'MM.dd.yy h a'", "'02.01.24 12 PM'"),
+        ('''date "yyyyMMdd'T'HH"''', "20240201T12"),
+    ],
+)
+def test_a_date_is_read_by_its_own_format(saved, declared, cell):
+    text = f"@attribute day {declared}\n@attribute class {{a,b}}\n@data\n{cell},a\n?,b\n"
+    assert describe_file(saved(text)).X["day"].fillna(0).tolist() == [19754.5, 0]
+    with pytest.raises(ValueError, match="'2024' on line 5, which is not"):
+        describe_file(saved(text.replace("?", "2024")))
+
+
+def test_a_backslash_that_escapes_nothing_is_kept(saved):
+    text = "@attribute path string\n@attribute class {a}\n@data\n" + r"'C:\data\\it\'s',a"
+    assert describe_file(saved(text)).X["path"].tolist() == [r"C:\data\it's"]

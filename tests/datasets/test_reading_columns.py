@@ -1,6 +1,7 @@
 """How a feature's cells become numbers or categories."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from elmlab import DataFileWarning, describe_file, make_preprocessor, read_dataset, read_table
@@ -116,3 +117,83 @@ def test_columns_of_one_name_are_both_kept(with_column):
 def test_read_table_keeps_every_column_of_even_one_row(saved):
     table = read_table(saved("id;size;city\n1;2,5;Oslo\n"))
     assert table.to_dict("records") == [{"id": 1, "size": 2.5, "city": "Oslo"}]
+
+
+DAYS = pd.to_datetime(["2024-12-31", "2024-02-01", "2023-01-02", "2024-02-01"])
+
+
+@pytest.mark.parametrize("total", ["", "\nTotal,9,", "\nTotal,9,2", "\nSumme,9,"])
+@pytest.mark.parametrize(
+    "spelling",
+    ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%B %d, %Y"]
+    + ["%d-%b-%y", "%m/%d/%y", "%d/%m/%Y %H:%M", "%Y-%m-%dT%H:%M:%SZ"],
+)
+def test_dates_that_can_be_read_only_one_way(saved, spelling, total):
+    rows = [f'"{day:{spelling}}",{i % 3},{i % 2}' for i, day in enumerate(DAYS)]
+    report = describe_file(saved("\n".join(["day,size,label", *rows]) + total))
+    assert report.X["day"].tolist() == [20088, 19754, 19359, 19754]
+    assert report.y.tolist() == [0, 1, 0, 1]
+
+
+def test_dates_in_both_orders_are_not_guessed(with_column):
+    with pytest.warns(DataFileWarning, match="whether the day or the month comes first"):
+        X, _ = read_dataset(with_column(["31/12/2024", "12/31/2024"] * 2))
+    assert X["x"][0] == "31/12/2024"
+
+
+def test_a_stray_word_among_dates_is_named(with_column):
+    with pytest.raises(ValueError, match="'soon' on line 3, which is not a date"):
+        read_dataset(with_column(["2024-01-31", "soon", "2024-03-01", "2024-03-02"]))
+
+
+def test_a_date_for_every_row_is_no_row_number(with_column):
+    X = describe_file(with_column(pd.date_range("2024-01-01", periods=20).date)).X
+    assert X["x"].tolist() == list(range(19723, 19743))
+
+
+def test_free_text_is_left_out_with_that_as_the_reason(with_column):
+    report = describe_file(with_column(f"rang again about order {i % 14}" for i in range(20)))
+    assert report.warnings == ["Column 'x' was left out, because it holds free text."]
+    assert (list(report.X), report.left_out["x"][1]) == (["other"], "rang again about order 1")
+
+
+def test_long_answers_that_repeat_are_categories(with_column):
+    answers = ["I do not agree at all", "I agree with all of it"] * 10
+    assert read_dataset(with_column(answers))[0]["x"].tolist() == answers
+
+
+def test_accents_and_spaces_that_look_alike_are_alike(with_column):
+    X, _ = read_dataset(with_column(["São Paulo", "Sa\u0303o Paulo", "São\xa0Paulo", "Oslo"]))
+    assert X["x"].tolist() == ["São Paulo"] * 3 + ["Oslo"]
+
+
+@pytest.mark.parametrize("nominal", ["x", ["X "], [1], -2])
+def test_nominal_keeps_a_column_as_it_is_written(with_column, nominal):
+    cells = [f"{i:02}" for i in range(20)]
+    path = with_column(cells)
+    assert read_dataset(path, nominal=nominal)[0]["x"].tolist() == cells
+    assert read_table(path, nominal=nominal)["x"].tolist() == cells
+
+
+def test_a_dropped_column_is_not_read(with_column):
+    path = with_column([*MEASURED, "twelve"])
+    assert list(read_dataset(path, drop="x")[0]) == ["other"]
+    assert list(read_table(path, drop=["x", 0])) == ["label"]
+
+
+def test_the_default_target_is_the_last_column_that_is_kept(with_column):
+    assert read_dataset(with_column("abab"), drop="label")[1].name == "x"
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"nominal": ["size"]}, "nominal column 'size' is not a column.*'other', 'x', 'label'"),
+        ({"drop": 3}, "column to drop '3' is not a column"),
+        ({"drop": ["other", "x"]}, "at least one feature"),
+        ({"sheet": "data"}, "not a workbook"),
+    ],
+)
+def test_a_wrong_column_is_named(with_column, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_dataset(with_column(MEASURED), **options)

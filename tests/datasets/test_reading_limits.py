@@ -6,7 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from elmlab import make_preprocessor, read_dataset
+from elmlab import describe_file, make_preprocessor, read_dataset
 from elmlab.datasets import cells, formats
 
 
@@ -56,3 +56,41 @@ def test_thousands_of_categories_do_not_become_thousands_of_columns(with_column)
     X, _ = read_dataset(with_column(f"town{i // 2}" for i in range(6_000)))
     assert X["x"].nunique() == 3_000
     assert make_preprocessor().fit_transform(X).shape == (6_000, 31)
+
+
+@pytest.mark.parametrize("form", ["csv", "arff", "xlsx"])
+@pytest.mark.parametrize(("what", "limit"), [("ROWS", 300), ("CELLS", 600)])
+def test_exactly_the_limit_is_read_and_one_row_more_is_not(
+    saved, xlsx, monkeypatch, form, what, limit
+):
+    def read(n_rows):
+        rows = [[i % 7, i % 2] for i in range(n_rows)]
+        body = "".join(f"{a},{b}\n" for a, b in rows)
+        content = {
+            "csv": "Title\na,b\n" + body + "\n\n",
+            "arff": "@attribute a real\n@attribute b real\n@data\n" + body,
+        }
+        return describe_file(saved(content.get(form) or xlsx(data=[["a", "b"], *rows])))
+
+    monkeypatch.setattr(cells, f"MAX_{what}", limit)
+    assert len(read(300).y) == 300
+    with pytest.raises(ValueError, match=f"limit of {limit} {what.lower()}"):
+        read(301)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "content",
+    ["a,b\n" + "1,0\n" * 20_001, "1 1:1\n0 15000:1\n" * 500],
+    ids=["delimited", "LIBSVM"],
+)
+def test_too_many_cells_are_refused_before_the_table_is_built(saved, monkeypatch, content):
+    describe_file(saved("1 1:1\n0 1:2\n"))  # imports the LIBSVM reader
+    monkeypatch.setattr(cells, "MAX_CELLS", 40_000)
+    path = saved(content)
+    tracemalloc.start()
+    with pytest.raises(ValueError, match="limit of 40,000 cells"):
+        read_dataset(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2e6

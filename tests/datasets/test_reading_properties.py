@@ -99,6 +99,7 @@ def garbled_inside(data, random):
     return stream.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_a_random_table_is_read_back_equal(saved, write, form):
     for seed in range(N_TABLES):
@@ -110,6 +111,7 @@ def test_a_random_table_is_read_back_equal(saved, write, form):
         assert read == rows, f"seed {seed}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_a_garbled_file_gives_a_table_or_one_of_our_own_messages(saved, write, form):
     for seed in range(3 * N_TABLES):

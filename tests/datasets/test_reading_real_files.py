@@ -46,6 +46,7 @@ def test_a_file_of_decimal_commas_with_no_classes():
         read_dataset(path)
 
 
+@pytest.mark.slow
 def test_keels_partitions_each_divide_their_dataset():
     datasets = [path for path in folder("keel-folds").iterdir() if path.is_dir()]
     assert len(datasets) == 24

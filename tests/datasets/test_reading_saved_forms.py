@@ -1,13 +1,17 @@
 """One table, saved in the ways that people, Windows and spreadsheets save it."""
 
 import csv
-from io import StringIO
+import re
+from io import BytesIO, StringIO
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
+from openpyxl import Workbook
 from pandas.testing import assert_frame_equal
 
-from elmlab import describe_file, read_dataset
+from elmlab import describe_file, read_dataset, read_table
+from elmlab.datasets.reading import read_cells
 
 TABLE = pd.DataFrame(
     {
@@ -68,6 +72,9 @@ WARNED = {
     "footnote": (CLEAN + "\nSource: the ward\n", "below"),
     "two files joined": (CLEAN.replace("ill\n", f"ill\n{HEADER}\n", 1), "header comes again"),
     "row of totals": (CLEAN + "400,20.5,,\n", "no label"),
+    "row named Total": (CLEAN + "Total,20.5,,15\n", "below"),
+    "padded footnote": (CLEAN + ",,,\nSource: the ward,,,\n", "below"),
+    "R's row names": (TABLE.set_axis(range(1, 16)).to_csv(index_label=False), "numbers or names"),
     "pandas' index": (TABLE.to_csv(), "only numbers or names"),
     "letter case": (CLEAN.replace("well", "WELL", 1), "merged"),
 }
@@ -136,12 +143,7 @@ def test_a_header_may_have_numbers_as_names(saved, header):
 @pytest.mark.parametrize("sep", [";", "\t", "  "])
 def test_bare_decimal_commas_are_not_taken_for_separators(saved, sep):
     path = saved("".join(f"{i % 3},5{sep}{i % 2},25{sep}{i % 2}\n" for i in range(30)))
-    try:
-        report = describe_file(path)
-    except ValueError as error:
-        assert "as sep" in str(error)
-        report = describe_file(path, sep=sep[0])
-    assert report.X.iloc[1].tolist() == [1.5, 1.25]
+    assert describe_file(path).X.iloc[1].tolist() == [1.5, 1.25]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
@@ -186,3 +188,92 @@ def test_a_workbook_with_a_cover_a_title_and_margins(saved, xlsx):
 def test_a_workbook_with_its_numbers_stored_as_text(saved, xlsx):
     rows = [line.split(";") for line in GERMAN.splitlines()]
     assert_is_the_table(describe_file(saved(xlsx(data=rows))))
+
+
+@pytest.mark.parametrize("cell", [r"C:\new\table", "ends in \\", r"a\,b"])
+def test_a_backslash_in_a_quoted_cell_is_kept(saved, cell):
+    report = describe_file(saved("path,label\n" + f'"{cell}",a\n"other",b\n' * 3))
+    assert report.X["path"].tolist() == [cell, "other"] * 3
+
+
+def test_phrases_do_not_make_spaces_the_separator(saved):
+    table = read_table(saved("blood group,home town\nA positive,New York\n"))
+    assert table.to_dict("list") == {"blood group": ["A positive"], "home town": ["New York"]}
+
+
+def test_excels_carriage_return_is_a_line_break(saved, xlsx):
+    rows = [["note", "label"], ["a_x000D_\nb", 0], ["a_x000D_b", 1]]
+    assert read_table(saved(xlsx(data=rows)))["note"].tolist() == ["a\nb"] * 2
+
+
+def workbook(rows, *merged):
+    book, stream = Workbook(), BytesIO()
+    for row in rows:
+        book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save(stream)
+    return stream.getvalue()
+
+
+def test_a_formula_with_no_saved_value_is_refused(saved):
+    with pytest.raises(ValueError, match="cell B17 has no saved value. Open .* and save it"):
+        read_dataset(saved(workbook([*ROWS, [30, "=1+1", "Oslo", "well"]])))
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [('<c r="B2"><f>1+1</f><v>2</v></c>', 2), ('<c r="B2" t="str"><f>""</f><v></v></c>', -1)],
+)
+def test_a_formula_gives_its_saved_value(saved, cell, value):
+    source, stream = ZipFile(BytesIO(workbook([["a", "b"], [1, "=1+1"], [2, 3]]))), BytesIO()
+    with ZipFile(stream, "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, re.sub('<c r="B2".*?</c>', cell, source.read(name).decode()))
+    assert read_table(saved(stream.getvalue()))["b"].fillna(-1).tolist() == [value, 3]
+
+
+def test_a_merged_title_and_footnote_are_not_rows(saved):
+    rows = [["Ward 3"], *ROWS, [], ["Source: the ward"]]
+    assert_is_the_table(describe_file(saved(workbook(rows, "A1:D1", "A19:D19"))))
+
+
+LONG = pd.concat([TABLE] * 20).to_csv(index=False, lineterminator="\n")
+ENDINGS = {
+    "nothing": "",
+    "a gap": "30,,Oslo,ill\n",
+    "NA": "NA,1.5,NA,NA\n",
+    "a stray word": "old,1.5,Oslo,ill\n",
+    "an infinity": "30,inf,Oslo,ill\n",
+    "a short row": "30,1.5,ill\n",
+    "a long row": "30,1.5,Oslo,ill,ill\n",
+    "two lines": '30,1.5,"Os\nlo",ill\nold,1.5,Oslo,ill\n',
+    "an open quote": '30,1.5,"Oslo,ill\n',
+    "the header": CLEAN,
+    "empty rows": "\n,,,\n",
+    "a note": "Source: the ward\n",
+    "a total": "Total,20.5,,15\n",
+}
+
+
+def outcome(path, **options):
+    try:
+        report = describe_file(path, **options)
+    except ValueError as error:
+        return str(error)
+    return report.X.join(report.y).to_csv(), list(report.X.dtypes), report.warnings
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_pandas_reads_a_long_file_as_the_careful_path_does(saved, ending):
+    path = saved(LONG + ENDINGS[ending])
+    assert outcome(path) == outcome(path, nominal=[])  # nominal needs every cell as text
+
+
+def test_a_long_clean_file_does_go_to_pandas(saved):
+    assert read_cells(saved(LONG), as_text=False).table["age"].dtype == "int64"
+
+
+def test_a_late_point_in_a_long_file_may_still_mark_thousands(saved):
+    report = describe_file(saved("a;b;label\n" + "1;2;x\n3;5;y\n" * 150 + "1.200;2,5;x\n"))
+    assert report.X.iloc[-1].tolist() == [1200, 2.5]

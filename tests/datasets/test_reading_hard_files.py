@@ -1,0 +1,53 @@
+"""Small made-up files, each of a kind that people really bring."""
+
+from pathlib import Path
+
+import pytest
+
+from elmlab import describe_file
+
+HARD = Path(__file__).parent / "hard-files"
+PUMPS = {"ok": 28, "faulty": 14}
+
+
+@pytest.mark.parametrize(
+    ("name", "n_features", "counts", "warning"),
+    [
+        ("merged_labels.xlsx", 2, PUMPS, ""),
+        ("notes_first.xlsx", 2, PUMPS, "The sheet 'data' was read, and not 'notes'"),
+        ("error_cells.xlsx", 2, {"ok": 27, "faulty": 13}, "2 rows were left out"),
+        ("write_table.txt", 2, PUMPS, "'row' was left out"),
+        ("dense.libsvm", 2, {-1: 28, 1: 14}, ""),
+        ("sparse.libsvm", 3, {-1: 28, 1: 14}, ""),
+        ("weights.arff", 2, PUMPS, "weights, which are not used"),
+        ("ids_no_header.csv", 2, PUMPS, "'column_0' was left out"),
+    ],
+)
+def test_its_rows_features_and_warning(name, n_features, counts, warning):
+    report = describe_file(HARD / name)
+    assert report.X.select_dtypes("number").shape[1] == report.X.shape[1] == n_features
+    assert report.y.value_counts().to_dict() == counts
+    assert report.X.isna().sum().sum() == (name == "error_cells.xlsx")
+    assert warning in report.warnings[-1] if warning else not report.warnings
+
+
+def test_a_sparse_row_has_zeros_for_what_it_leaves_out():
+    X = describe_file(HARD / "sparse.libsvm").X
+    assert X.iloc[[0, 2]].to_numpy().tolist() == [[0, 0.39, -0.88], [-0.08, 0.2, 0]]
+
+
+@pytest.mark.parametrize("sheet", ["notes", "Notes", 0, "0"])
+def test_sheet_chooses(sheet):
+    assert describe_file(HARD / "notes_first.xlsx", sheet=sheet).y.name == "meaning"
+
+
+def test_a_wrong_sheet_lists_the_right_ones():
+    with pytest.raises(ValueError, match="no sheet 'pumps'. It has 'notes', 'data'"):
+        describe_file(HARD / "notes_first.xlsx", sheet="pumps")
+
+
+def test_the_error_for_a_rare_word_offers_nominal():
+    with pytest.raises(ValueError, match="'cylinders' has 'rotary' on line 19.*nominal"):
+        describe_file(HARD / "rare_word.csv")
+    X = describe_file(HARD / "rare_word.csv", nominal=["cylinders"]).X
+    assert (len(X), set(X["cylinders"])) == (42, {"4", "6", "8", "rotary"})

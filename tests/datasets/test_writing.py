@@ -1,0 +1,44 @@
+import csv
+import os
+
+import pandas as pd
+import pytest
+
+from elmlab.datasets.writing import replacing, write_table
+
+
+@pytest.mark.parametrize(
+    ("cell", "written"),
+    [("=1+1", "'=1+1"), ("@SUM(A1)", "'@SUM(A1)"), ("-1+2", "'-1+2"), (" =A1", "' =A1")]
+    + [("-1", "-1"), (-1, "-1"), ("-1,5", "-1,5"), ("a=b", "a=b")],
+)
+def test_a_cell_or_a_name_is_never_a_formula_but_a_number_stays_one(tmp_path, cell, written):
+    write_table(pd.DataFrame({cell: [cell]}), tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig") as stream:
+        assert list(csv.reader(stream)) == [[written], [written]]
+
+
+def test_whole_numbers_beside_a_gap_stay_whole(tmp_path):
+    write_table(pd.DataFrame({"n": pd.array([1, None]), "x": 0.5}), tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").split() == ["n,x", "1,0.5", ",0.5"]
+
+
+def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    (path := tmp_path / "out.csv").write_text("old")
+    with pytest.raises(KeyboardInterrupt), replacing(path) as draft:
+        draft.write_text("half")
+        raise KeyboardInterrupt
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has other permissions and links")
+def test_a_replaced_file_keeps_its_permissions_and_its_links(tmp_path):
+    (path := tmp_path / "private.csv").touch(0o600)
+    (link := tmp_path / "link.csv").symlink_to(path)
+    with replacing(link) as draft:
+        draft.write_text("new")
+    assert (path.read_text(), path.stat().st_mode & 0o777, link.is_symlink()) == (
+        "new",
+        0o600,
+        True,
+    )
