@@ -1,11 +1,13 @@
-"""Set up elmlab in .venv, on the first run only, and then use it.
+"""Set up elmlab in .venv, on the first run and after an update, and then use it.
 
 python start.py [DIR] [options]   copy the lessons to DIR (my-workbook) and open JupyterLab
     --no-launch                   only copy them
     --no-browser, --port N, ...   go to JupyterLab
-python start.py test [options]    run the tests; the options go to pytest
-python start.py reproduce ...     rerun a paper's experiments; see its --help
-python start.py compare ...       compare methods on a file of yours; see its --help
+python start.py test [options]    run the tests on every core; the options go to pytest
+    --quick                       leave out the notebooks and the other slow tests
+python start.py COMMAND ...       run a command of elmlab; each has a --help
+    compare, fit, predict         use the methods on a file of yours
+    reproduce                     rerun a paper's experiments
 """
 
 # This file keeps to ASCII and to syntax that Python 2.7 parses, so it can say "too old".
@@ -24,15 +26,19 @@ VENV = os.path.join(CHECKOUT, ".venv")
 SCRIPTS = os.path.join(VENV, "Scripts" if os.name == "nt" else "bin")
 PYTHON = os.path.join(SCRIPTS, "python.exe" if os.name == "nt" else "python")
 STAMP = os.path.join(VENV, "elmlab-installed")
+PACKAGED = ["elmlab", "data", "notebooks"]  # an install holds a copy of these folders
 
-# What the `elmlab` command does, but quiet about a Ctrl-C during its slow imports too.
+# What the `elmlab` command does, with `start` as its default, and quiet about an early Ctrl-C.
 RUN_ELMLAB = """
 import sys
 sys.argv[0] = "elmlab"
 try:
-    from elmlab.cli import main
+    from elmlab.cli import COMMANDS, main
+    if not set(sys.argv[1:2]) & set(COMMANDS):
+        sys.argv.insert(1, "start")
     sys.exit(main())
 except KeyboardInterrupt:
+    print("\\nelmlab: stopped.", file=sys.stderr)
     sys.exit(130)
 """
 
@@ -48,39 +54,61 @@ def main(arguments):
     if arguments[:1] in (["-h"], ["--help"]):
         print(__doc__)
         return 0
-    set_up()
     if arguments[:1] == ["test"]:
-        return run([PYTHON, "-m", "pytest"] + arguments[1:], CHECKOUT)
-    if arguments[:1] not in (["reproduce"], ["compare"]):
-        arguments = ["start"] + arguments
+        set_up(for_tests=True)
+        options = ["-n", "auto", "--dist", "loadgroup"]
+        if "--quick" in arguments:
+            options += ["-m", "not slow", "--ignore", "notebooks"]
+        options += [word for word in arguments[1:] if word != "--quick"]
+        return run([PYTHON, "-m", "pytest"] + options, CHECKOUT)
+    set_up(for_tests=False)
     # -P: a learner's own random.py in the working directory must not shadow a library.
     return run([PYTHON, "-P", "-c", RUN_ELMLAB] + arguments)
 
 
-def set_up():
-    # type: () -> None
-    """Install the project, unless this pyproject.toml is already installed from this folder."""
-    with open(os.path.join(CHECKOUT, "pyproject.toml"), "rb") as project:
-        wanted = [digest(os.fsencode(CHECKOUT)), digest(project.read())]
+def set_up(for_tests):
+    # type: (bool) -> None
+    """Install the project, unless the environment's stamp shows that it has all that is needed.
+
+    The install is a copy, since an editable one breaks under some paths. Tests import the checkout
+    itself, so they need the test tools, but not a fresh copy.
+    """
+    with open(os.path.join(CHECKOUT, "pyproject.toml"), "rb") as file:
+        place, project, copy = digest(os.fsencode(CHECKOUT)), digest(file.read()), digest_files()
     found = read_stamp()
     has_python = os.path.exists(PYTHON)
-    if has_python and found == wanted:
+    has_packages = has_python and found[:2] == [place, project]
+    if has_packages and ("test" if for_tests else copy) in found:
         return
-    print("Installing elmlab in %s. This takes a few minutes, once." % VENV)
-    sys.stdout.flush()
     # An environment holds absolute paths, so a moved one is rebuilt. Any other keeps its packages.
-    if not has_python or (found and found[0] != wanted[0]):
+    if not has_python or (found and found[0] != place):
+        say("Setting up elmlab in %s. This takes a few minutes, once." % VENV)
         make_environment(["--clear"])
-    elif run_quietly([PYTHON, "-P", "-m", "pip", "--version"])[0] != 0:
-        make_environment([])
-    write_stamp(wanted[:1])
-    status = run([PYTHON, "-m", "pip", "install", "-e", ".[test]"], CHECKOUT)
+    else:
+        say("Updating elmlab in %s." % VENV)
+        if run_quietly([PYTHON, "-P", "-m", "pip", "--version"])[0] != 0:
+            make_environment([])
+    extras = ["test"] if for_tests or "test" in found else []
+    # With the build tool at hand, a fresh copy that needs no new package needs no network either.
+    build = "--no-build-isolation" if has_packages else "hatchling"
+    write_stamp([place])
+    install([build, ".[test]" if extras else "."])
+    write_stamp([place, project, copy] + extras)
+
+
+def install(words):
+    # type: (list[str]) -> None
+    say("  Fetching the packages...")
+    # Python compiles the few files that it imports, which is far quicker than compiling them all.
+    command = [PYTHON, "-m", "pip", "install", "--no-input", "--no-compile"] + words
+    status, output = run_quietly(command)
     if status != 0:
         sys.exit(
-            "The install did not finish. Run this command again to retry.\n"
-            "If it keeps failing, check your connection, or delete %s to start afresh." % VENV
+            "%sThe install did not finish. Run this command again to retry.\n"
+            "If it keeps failing, check your connection, or delete %s to start afresh."
+            % (output, VENV)
         )
-    write_stamp(wanted)
+    say("  Done.")
 
 
 def make_environment(options):
@@ -95,9 +123,21 @@ def digest(content):
     return hashlib.sha256(content).hexdigest()
 
 
+def digest_files():
+    # type: () -> str
+    """Return a digest that changes with any packaged file, as it does after `git pull`."""
+    files = []
+    for top in PACKAGED:
+        for folder, folders, names in os.walk(os.path.join(CHECKOUT, top)):
+            folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
+            files += [os.path.join(folder, name) for name in names if not name.startswith(".")]
+    states = [(path, os.lstat(path).st_size, os.lstat(path).st_mtime) for path in sorted(files)]
+    return digest(ascii(states).encode())
+
+
 def read_stamp():
     # type: () -> list[str]
-    """Return a digest of the environment's folder and, once installed, one of pyproject.toml."""
+    """Return a digest of the environment's place and then, once installed, of what it holds."""
     if not os.path.exists(STAMP):
         return []
     with open(STAMP) as stamp:
@@ -110,10 +150,31 @@ def write_stamp(digests):
         stamp.write("\n".join(digests))
 
 
+def say(line):
+    # type: (str) -> None
+    print(line)
+    sys.stdout.flush()
+
+
 def run_quietly(command):
     # type: (list[str]) -> tuple[int, str]
-    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    return result.returncode, result.stdout + result.stderr
+    """Run a step of the set-up, and return its exit status and its output."""
+    child = subprocess.Popen(
+        command,
+        cwd=CHECKOUT,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    )
+    signal.signal(signal.SIGTERM, lambda *_: child.terminate())
+    lines = []
+    with child:
+        for line in child.stdout or []:
+            lines.append(line)
+            if line.startswith("Installing collected packages"):
+                say("  Installing them...")
+    return child.wait(), "".join(lines)
 
 
 def run(command, folder=None):
@@ -135,6 +196,7 @@ if __name__ == "__main__":
     try:
         sys.exit(main(sys.argv[1:]))
     except KeyboardInterrupt:
+        sys.stderr.write("\nstart.py: stopped.\n")
         sys.exit(INTERRUPTED)
     except OSError as error:
         sys.exit("start.py: %s" % error)

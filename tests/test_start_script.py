@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -11,8 +12,13 @@ from pathlib import Path
 
 import pytest
 
+from elmlab.cli import COMMANDS
+
 SCRIPT = Path(__file__).parents[1] / "start.py"
-INSTALL = ["install", "-e", ".[test]"]
+INSTALL = ["install", "--no-input", "--no-compile"]
+ON_EVERY_CORE = ["-n", "auto", "--dist", "loadgroup"]
+
+pytestmark = pytest.mark.slow
 
 # Each stand-in logs its call, then does what the variable FAKE_<NAME> says.
 FAKE = """
@@ -29,7 +35,8 @@ STAND_INS = {
     "pip.py": "import fake, sys\nfake.act('pip' if 'install' in sys.argv else 'pip_check')",
     "pytest.py": "import fake\nfake.act('pytest')",
     "elmlab/__init__.py": "",
-    "elmlab/cli.py": "import fake\ndef main():\n    fake.act('elmlab')",
+    "elmlab/cli.py": "import fake\nCOMMANDS = ['start', 'reproduce', 'compare', 'new']\n"
+    "def main():\n    fake.act('elmlab')",
     # A real environment, but without the seconds that adding pip takes.
     "venv.py": "import fake, subprocess, sys\nfake.act('venv')\n"
     "subprocess.check_call([sys.executable, '-I', '-m', 'venv', '--without-pip', *sys.argv[1:]])",
@@ -82,7 +89,7 @@ def test_the_first_run_installs_and_the_second_does_not(learner):
     assert learner.start().returncode == 0
     assert learner.ran == ["venv", "pip", "elmlab"]
     pip = learner.calls["pip"]
-    assert pip["arguments"] == INSTALL
+    assert pip["arguments"] == [*INSTALL, "hatchling", "."]
     assert Path(pip["folder"]) == learner.checkout
     assert (
         Path(pip["prefix"]) == Path(learner.calls["elmlab"]["prefix"]) == learner.checkout / ".venv"
@@ -98,6 +105,7 @@ def test_the_first_run_installs_and_the_second_does_not(learner):
         (["my folder", "--port", "9000"], ["start", "my folder", "--port", "9000"]),
         (["reproduce", "li", "--help"], ["reproduce", "li", "--help"]),
         (["compare", "mine.csv"], ["compare", "mine.csv"]),
+        (["new"], ["new"]),
     ],
 )
 def test_elmlab_runs_in_the_callers_folder(learner, arguments, passed_on):
@@ -116,12 +124,49 @@ def test_a_learners_file_does_not_shadow_the_check_for_pip(learner):
 
 def test_pytest_runs_in_the_checkout(learner):
     assert learner.start("test", "-k", "a or b", pytest="sys.exit(5)").returncode == 5
-    assert learner.calls["pytest"]["arguments"] == ["-k", "a or b"]
+    assert learner.calls["pytest"]["arguments"] == [*ON_EVERY_CORE, "-k", "a or b"]
     assert Path(learner.calls["pytest"]["folder"]) == learner.checkout
+    learner.start("test", "-x", "--quick")
+    quick = ["-m", "not slow", "--ignore", "notebooks"]
+    assert learner.calls["pytest"]["arguments"] == [*ON_EVERY_CORE, *quick, "-x"]
+
+
+def test_the_test_tools_are_installed_when_first_needed(learner):
+    learner.start()
+    learner.start("test")
+    assert learner.calls["pip"]["arguments"] == [*INSTALL, "--no-build-isolation", ".[test]"]
+    learner.start()
+    assert learner.ran == ["elmlab"]
+
+
+@pytest.mark.parametrize("name", ["elmlab/new.py", "notebooks/support/one.py", "data/rows.dat"])
+def test_a_pulled_change_is_installed_for_a_learner_but_not_for_the_tests(learner, name):
+    path = learner.checkout / name
+    (path.parent / "__pycache__").mkdir(parents=True)
+    path.write_text("first")
+    learner.start("test")
+    path.write_text("second")
+    learner.start("test")
+    assert learner.ran == ["pytest"]
+    learner.start()
+    assert learner.ran == ["pip", "elmlab"]
+    (path.parent / "__pycache__" / "one.pyc").touch()
+    learner.start()
+    assert learner.ran == ["elmlab"]
+
+
+def test_a_first_start_prints_a_few_lines_and_pips_output_only_on_failure(learner):
+    talk = "print('Collecting numpy\\n' * 400 + 'Installing collected packages: numpy')"
+    assert "Collecting numpy" in learner.start(pip=f"{talk}; sys.exit(1)").stderr
+    result = learner.start(pip=talk)
+    assert len(result.stdout.splitlines()) == 4 and "Installing them" in result.stdout
+    assert "numpy" not in result.stdout + result.stderr
 
 
 def test_help_needs_no_install(learner):
-    assert "python start.py test" in learner.start("--help").stdout
+    usage = learner.start("--help").stdout
+    assert "python start.py test" in usage
+    assert set(COMMANDS) <= set(re.findall(r"\w+", usage))
     assert not learner.calls
 
 
@@ -190,6 +235,7 @@ def test_ctrl_c_leaves_no_traceback_and_no_half_install(learner, step):
     result = learner.start(**{step: like_pip if step == "pip" else CTRL_C})
     assert result.returncode != 0
     assert "Traceback" not in result.stdout + result.stderr
+    assert result.stderr.strip().endswith(": stopped.")
     assert learner.ran[-1] == step
     learner.start()
     assert learner.ran[-1] == "elmlab"
