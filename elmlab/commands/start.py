@@ -39,6 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="where your copy goes; no file that you changed is overwritten (default: %(default)s)",
     )
     parser.add_argument("--no-launch", action="store_true", help="only copy the lessons")
+    parser.add_argument(
+        "--support-only",
+        action="store_true",
+        help="only copy the support folder, for a lesson that you already have in DIR",
+    )
     # Declared here so that their values are not taken for DIR.
     jupyter = parser.add_argument_group(
         "JupyterLab's options",
@@ -54,18 +59,22 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.port is not None and not 0 <= arguments.port <= 65535:
         raise ValueError(f"--port must be from 0 to 65535, but it is {arguments.port}.")
     folder = arguments.folder.expanduser().resolve()
-    changes = copy_lessons(bundled_folder("notebooks"), folder)
+    prefix = "support/" if arguments.support_only else ""
+    changes = copy_lessons(bundled_folder("notebooks"), folder, prefix)
     print(f"Your workbook is in {folder}", *_describe(changes), sep="\n", flush=True)
-    if not arguments.no_launch:
+    if not (arguments.no_launch or arguments.support_only):
         declared = {"port": arguments.port, "ip": arguments.ip, "browser": arguments.browser}
         options = [f"--{name}={value}" for name, value in declared.items() if value is not None]
         launch_jupyterlab(folder, options + arguments.jupyter_options)
     return 0
 
 
-def copy_lessons(source: Path, folder: Path) -> Changes:
-    """Copy what `folder` lacks and update what is untouched, so that every notebook still runs."""
-    newest = {name: _digest(source / name) for name in _course_files(source)}
+def copy_lessons(source: Path, folder: Path, prefix: str = "") -> Changes:
+    """Copy what `folder` lacks and update what is untouched, so that every notebook still runs.
+
+    Only the files whose names start with `prefix` are considered.
+    """
+    newest = {n: _digest(source / n) for n in _course_files(source) if n.startswith(prefix)}
     if folder.exists() and not folder.is_dir():
         raise NotADirectoryError(f"{folder} is a file. Name a folder for the workbook.")
     present = {name: _digest(folder / name) for name in newest if os.path.lexists(folder / name)}
@@ -74,7 +83,8 @@ def copy_lessons(source: Path, folder: Path) -> Changes:
     edited = [n for n in outdated if present[n] != copied.get(n) or (folder / n).is_symlink()]
 
     wanted = [name for name in newest if name not in present or name in outdated]
-    held_back = _held_back(source, folder, wanted, outdated, edited)
+    own = [name for name in _scripts(folder) if name not in newest]
+    held_back = _held_back(source, folder, own, wanted, outdated, edited)
     to_copy = [name for name in wanted if name not in held_back]
     for name in to_copy:
         with replacing(folder / name) as draft:  # half a file would be kept as the learner's own
@@ -90,7 +100,12 @@ def copy_lessons(source: Path, folder: Path) -> Changes:
 
 
 def _held_back(
-    source: Path, folder: Path, wanted: list[str], outdated: list[str], edited: list[str]
+    source: Path,
+    folder: Path,
+    own: list[str],
+    wanted: list[str],
+    outdated: list[str],
+    edited: list[str],
 ) -> dict[str, str]:
     """Return which of the `wanted` files must not be copied, each with the reason.
 
@@ -98,10 +113,6 @@ def _held_back(
     old notebook or script uses it, and a new lesson waits while its old module stays.
     """
     modules = [name for name in outdated if name.startswith("support/") and "__init__" not in name]
-    scripts = [*folder.glob("*.ipynb"), *folder.glob("*.py"), *folder.glob("support/*.py")]
-    names = {path.relative_to(folder).as_posix() for path in scripts if path.is_file()}
-    own = sorted(names.difference(_course_files(source)))
-
     held_back = dict.fromkeys(edited, "you have changed it")
     staying = own + edited
     for name in staying:  # it grows as it is read
@@ -111,6 +122,12 @@ def _held_back(
         staying += [each for each in reasons if each not in held_back]
         held_back = reasons | held_back
     return held_back
+
+
+def _scripts(folder: Path) -> list[str]:
+    """Return the files that lie where they can import `support`."""
+    paths = [*folder.glob("*.ipynb"), *folder.glob("*.py"), *folder.glob("support/*.py")]
+    return sorted(path.relative_to(folder).as_posix() for path in paths)
 
 
 def _uses(script: Path, module: str) -> bool:

@@ -70,6 +70,12 @@ def test_no_launch_only_copies_the_lessons_and_their_support(launches, capsys):
     assert not launches
 
 
+def test_support_only_copies_no_lesson_and_launches_nothing(launches):
+    assert run("--support-only") == 0
+    assert set(contents("my-workbook")) == {"support/one.py", "support/data/rows.csv"}
+    assert not launches
+
+
 def test_a_learners_files_are_kept_and_missing_ones_restored(capsys):
     run("a/b", "--no-launch")
     theirs = {"01_next.ipynb": "my answers", "support/one.py": "", "notes.txt": "my notes"}
