@@ -151,6 +151,8 @@ class Lab:
             control.description = control.description or name
             if control.has_trait("continuous_update"):
                 control.continuous_update = self._is_live()  # matplotlib cannot follow a drag
+            if isinstance(control, ipywidgets.SelectionSlider):
+                control.add_class("elmlab-choices")
             control.observe(self._redraw, "value")
             widgets += [control, *getattr(control, "buttons", [])]
         row = ipywidgets.Box(widgets, layout={"flex_flow": "row wrap"})

@@ -67,8 +67,8 @@ function margins(panel, measure) {
   const tallest = Math.max(0, ...texts(panel.x).map((lines) => lines.length));
   const bar = colourBarOf(panel);
   return {
-    left: 7 + widest(panel.y) + labelRoom(panel.y),
-    right: bar ? 30 + widest(bar.scale) + LINE : panel.square ? 6 : 14,
+    left: 6 + widest(panel.y) + labelRoom(panel.y),
+    right: bar ? 30 + widest(bar.scale) + LINE : panel.square ? 2 : 14,
     top: 5 + LINE * linesOf(panel.title).length,
     bottom: 4 + LINE * tallest + labelRoom(panel.x),
   };
@@ -523,7 +523,7 @@ export class SceneView {
     this.root.dataset.lmSuppressShortcuts = "true";
     parent.append(this.root);
     this.ruler = Object.assign(element("canvas").getContext("2d"), { font: FONT });
-    this.resizes = new ResizeObserver(() => this.root.clientWidth !== this.room && this.repaint());
+    this.resizes = new ResizeObserver(() => this.repaint());
     this.resizes.observe(this.root);
     // painter.css gives the text's colour a transition, so that a change of theme fires this.
     this.root.ontransitionend = ({ target }) => target === this.root && this.repaint();
@@ -673,6 +673,8 @@ function mendControls(painter, signal) {
   listen("pointerup", ({ target }) =>
     target.closest(".slider-container")?.querySelector("[role=slider]")?.focus({ preventScroll: true }),
   );
+  // The readout of a slider over choices takes typing, but nothing reads what is typed.
+  listen("beforeinput", (event) => event.target.closest(".elmlab-choices") && event.preventDefault());
   // On a menu, JupyterLab takes the arrow keys for moving between cells.
   listen("focusin", ({ target }) => {
     if (target.matches("select, button, input")) target.dataset.lmSuppressShortcuts = "true";
