@@ -9,14 +9,15 @@ import pytest
 import elmlab
 
 PACKAGE = Path(elmlab.__file__).parent
-LIBRARY = {"core", "models", "datasets", "experiments"}
+BASE = {"core", "models", "datasets"}
 MAY_IMPORT = {
     "core": set(),
     "datasets": set(),
     "models": {"core"},
-    "experiments": LIBRARY,
-    "teaching": LIBRARY | {"__init__"},
-    "commands": LIBRARY | {"__init__"},
+    "evaluation": BASE,
+    "experiments": BASE | {"evaluation"},
+    "teaching": BASE | {"__init__"},
+    "commands": BASE | {"evaluation", "experiments", "__init__"},
 }
 
 
@@ -38,11 +39,24 @@ def layers_imported_by(path):
                 yield layer if is_module else "__init__"
 
 
-def test_importing_elmlab_loads_no_plotting_or_widgets():
-    script = "import sys, elmlab; print(*sys.modules)"
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("statement", "needed", "not_needed"),
+    [
+        ("import elmlab", "elmlab", {"sklearn", "pandas"}),
+        ("from elmlab import *", "elmlab.models.sigmoid", {"matplotlib", "ipywidgets"}),
+        (
+            "from elmlab.teaching import *",
+            "ipywidgets",
+            {"elmlab.evaluation", "elmlab.experiments"},
+        ),
+    ],
+)
+def test_an_import_loads_only_what_it_needs(statement, needed, not_needed):
+    script = f"import sys; {statement}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "elmlab.models.sigmoid" in loaded
-    assert not {"matplotlib", "ipywidgets"} & set(loaded)
+    assert needed in loaded
+    assert not not_needed & set(loaded)
 
 
 @pytest.mark.parametrize(

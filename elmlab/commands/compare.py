@@ -8,8 +8,8 @@ import pandas as pd
 
 from elmlab.commands.options import add_names, add_seed_and_jobs, at_least
 from elmlab.datasets.reading import describe_file
-from elmlab.experiments.comparison import LEFT_OUT, compare
-from elmlab.experiments.comparison_plot import plot_comparison
+from elmlab.evaluation.comparison import LEFT_OUT, compare
+from elmlab.evaluation.plots import plot_comparison
 
 HELP = "Compare methods fairly on a file of your own."
 

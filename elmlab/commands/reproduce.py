@@ -1,12 +1,7 @@
 """`elmlab reproduce`."""
 
 import argparse
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from importlib.util import find_spec
 from pathlib import Path
-
-from joblib import parallel_config
 
 from elmlab.commands.options import add_names, add_seed_and_jobs, at_least
 
@@ -16,9 +11,19 @@ HELP = "Rerun an experiment into a folder of tables and figures. If stopped, it 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "experiment",
-        choices=["li", "choudhary", "nested", "further"],
-        help="li, choudhary: that paper's tables and figures. nested: every method and rival on "
-        "the papers' datasets, tuned fairly. further: the same on 12 other datasets",
+        choices=[
+            "li",
+            "choudhary",
+            "ladder",
+            "nested",
+            "further",
+            "multiclass",
+            "multiclass-further",
+        ],
+        help="li, choudhary: that paper's tables and figures. ladder: both papers' methods under "
+        "six protocols, from honest to flattering. nested: every method and rival on the papers' "
+        "datasets, tuned fairly. further: the same on 12 other datasets. multiclass, "
+        "multiclass-further: AutoELM and its rivals on datasets of three or more classes",
     )
     add_names(parser, "--datasets", "only these of the experiment's datasets")
     add_names(parser, "--methods", "only these methods; a wrong name lists them all")
@@ -26,7 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--runs",
         type=at_least(1),
         metavar="N",
-        help="how many times to redraw the folds and methods (default: 3 for a paper, else 2)",
+        help="how many times to redraw the folds and methods "
+        "(default: 3 for the papers and the ladder, else 2)",
     )
     add_seed_and_jobs(parser)
     parser.add_argument(
@@ -44,10 +50,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from elmlab.experiments.reproduce import reproduce  # loads matplotlib: too slow for --help
+    # Imported here, so that --help need not wait for them.
+    from elmlab.evaluation.runner import on_cluster
+    from elmlab.experiments.run import reproduce
 
     out = arguments.out or Path("results") / arguments.experiment
-    with _on_cluster(arguments.scheduler) if arguments.scheduler else nullcontext():
+    with on_cluster(arguments.scheduler):
         summary = reproduce(
             arguments.experiment,
             out,
@@ -58,17 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
             folds=arguments.folds,
             n_jobs=arguments.jobs,
         )
-    print("Mean G-mean over the datasets, with its spread over runs:")
+    print("Mean G-mean over the datasets:")
     print(summary.to_string(index=False, float_format="{:.3f}".format, na_rep=""))
     print(f"The tables and figures are in {out}")
     return 0
-
-
-@contextmanager
-def _on_cluster(address: str) -> Iterator[None]:
-    if not find_spec("distributed"):
-        raise ValueError('--scheduler needs Dask: python -m pip install "dask[distributed]"')
-    from distributed import Client
-
-    with Client(address), parallel_config(backend="dask"):
-        yield

@@ -1,20 +1,22 @@
-"""The first choice: random sigmoid units, or similarities to chosen rows."""
+"""The features: random sigmoid units, or similarities to chosen rows."""
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from sklearn.utils import check_random_state
+
+Seed = int | np.random.RandomState | None
 
 
-def draw_units(
-    n_features: int, n_hidden: int, weight_range: float, rng: np.random.RandomState
-) -> np.ndarray:
+def draw_units(n_features: int, n_hidden: int, weight_range: float, seed: Seed) -> np.ndarray:
     """Return a row (a, b) for each unit. Drawn row by row, so more units only add rows."""
+    rng = check_random_state(seed)
     return rng.uniform(-weight_range, weight_range, size=(n_hidden, n_features + 1))
 
 
 def sigmoid_units(X: np.ndarray, units: np.ndarray) -> np.ndarray:
     """Return H, with h(x) = sigmoid(a·x + b) for each unit."""
     # sigmoid(z) = (1 + tanh(z/2)) / 2, which cannot overflow. In place, because H is large.
-    # Built a unit at a time, which is the layout in which HᵀH is fastest.
+    # Computing Hᵀ and transposing it stores H by column, where HᵀH is fastest.
     H = (units / 2 @ np.vstack([X.T, np.ones(len(X))])).T
     np.tanh(H, out=H)
     H += 1
@@ -27,7 +29,12 @@ def squared_distances(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return cdist(X, centres, "sqeuclidean")
 
 
+def gaussian(D: np.ndarray, sigma: float) -> np.ndarray:
+    """Return exp(−D / σ²), for squared distances D."""
+    sigma = min(max(float(sigma), 1e-100), 1e100)  # so that σ² is neither 0 nor infinite
+    return np.exp(D / -(sigma**2))
+
+
 def gaussian_kernel(X: np.ndarray, centres: np.ndarray, sigma: float) -> np.ndarray:
     """Return exp(−‖x − x′‖² / σ²) for each row x and each centre x′."""
-    sigma = min(max(sigma, 1e-100), 1e100)  # so that σ² is neither 0 nor infinite
-    return np.exp(squared_distances(X, centres) / -(sigma**2))
+    return gaussian(squared_distances(X, centres), sigma)

@@ -1,12 +1,65 @@
-"""The one check of labels that scikit-learn leaves out."""
+"""From the caller's labels to class codes and targets, and from outputs back to codes."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.utils import check_array
+from sklearn.utils.multiclass import check_classification_targets
 
 
-def refuse_missing_labels(y: ArrayLike | None, name: str = "y") -> None:
-    """Name a gap in the labels. Among text, it would break sorting or become a class "nan"."""
+def encode_labels(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the classes, sorted, and each row's code: the position of its class among them."""
+    check_classification_targets(labels)
+    classes, codes = np.unique(labels, return_inverse=True)
+    if len(classes) < 2:
+        raise ValueError(f"y has only one class, {classes[0]}. At least two are needed.")
+    return classes, codes
+
+
+def encode_targets(codes: np.ndarray, n_classes: int) -> np.ndarray:
+    """Return T: +1 in the column of a row's class, −1 elsewhere. Two classes need one column."""
+    columns = np.arange(n_classes) if n_classes > 2 else np.array([1])
+    return np.where(codes[:, None] == columns, 1.0, -1.0)
+
+
+def decode_outputs(outputs: np.ndarray) -> np.ndarray:
+    """Return the code that the last axis of `outputs` points to. A tie goes to the first."""
+    if outputs.shape[-1] == 1:
+        return (outputs[..., 0] > 0).astype(np.intp)
+    return outputs.argmax(axis=-1)
+
+
+def lowest_in_each_class(values: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:
+    """Return the positions, in order, of each class's k rows of lowest value.
+
+    A tie goes to the earlier row. With losses for values, these are the rows that the
+    parameter-free ELM keeps. With random values, they are a bag.
+    """
+    order = np.argsort(values, kind="stable")
+    ranked_codes = codes[order]
+    return np.sort(np.concatenate([order[ranked_codes == c][:k] for c in range(codes.max() + 1)]))
+
+
+def check_labels(y: Any, name: str = "y") -> Any:
+    """Refuse a missing label, which would become a class "nan". Unbox numbers held as objects."""
     labels = np.asarray(y, dtype=None if hasattr(y, "dtype") else object)
-    if labels.ndim and pd.isna(labels).any():
-        raise ValueError(f"{name} has a missing label (NaN or None). Leave such rows out.")
+    if labels.ndim and (n_missing := pd.isna(labels).sum()):
+        gaps = "a missing label" if n_missing == 1 else f"{n_missing} missing labels"
+        raise ValueError(f"{name} has {gaps} (NaN or None). Leave such rows out.")
+    held = pd.api.types.infer_dtype(labels.ravel()) if labels.dtype == object else None
+    return np.array(labels.tolist()) if held in ("integer", "boolean", "floating") else y
+
+
+def check_sample_weight(sample_weight: ArrayLike | None, n_rows: int) -> np.ndarray:
+    """Return a weight for each row: all 1, unless the caller gave some."""
+    if sample_weight is None:
+        return np.ones(n_rows)
+    given = np.atleast_1d(np.asarray(sample_weight))
+    weights = check_array(given, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != (n_rows,):
+        raise ValueError(f"sample_weight has shape {weights.shape}, but there are {n_rows} rows.")
+    if weights.min() < 0 or not weights.any():
+        raise ValueError("sample_weight must have no negative weight, and must not be all zero.")
+    return weights

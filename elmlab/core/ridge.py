@@ -15,46 +15,56 @@ BLOCK_ROWS = 1024
 CHOLESKY_LIMIT = 1e10
 
 
+def solve_plain(H: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    """Return β, from the smaller of two systems that give the same answer."""
+    roots = np.sqrt(costs)[:, None]
+    A, B = roots * H, roots * T
+    N, L = H.shape
+    if L <= N:
+        return _solve_by_cholesky(A.T @ A, A.T @ B)  # primal: β = (I + AᵀA)⁻¹ AᵀB
+    return A.T @ _solve_by_cholesky(A @ A.T, B)  # dual: β = Aᵀ (I + AAᵀ)⁻¹ B
+
+
 def solve_ridge(
     X: np.ndarray,
     T: np.ndarray,
     costs: np.ndarray,
-    h: Callable[[np.ndarray], np.ndarray] = np.array,
+    h: Callable[[np.ndarray], np.ndarray] = np.asarray,
 ) -> np.ndarray:
-    """Return β for the features H = h(X), a new array. Without `h`, X is H itself.
+    """Return the β of `solve_plain` for the features H = h(X), with care in two cases.
 
-    Primal, for L ≤ N:  β = (I + AᵀA)⁻¹ AᵀB, summed over blocks of rows, so H is never whole.
-    Dual, for L > N:    β = Aᵀ (I + AAᵀ)⁻¹ B.
+    Many rows are taken a block at a time, so that H is never whole. Costs so large that rounding
+    would spoil AᵀA are solved by QR. Without `h`, X is H itself.
     """
-    n_rows, n_features = len(X), h(X[:1]).shape[1]
-    roots = np.sqrt(costs)[:, None]
+    N, L, k = len(X), h(X[:1]).shape[1], T.shape[1]
 
-    def blocks(size: int = BLOCK_ROWS) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        # scikit-learn's gen_batches would take longer than a small solve.
-        for start in range(0, n_rows, size):
-            rows = slice(start, start + size)
-            A = h(X[rows])
-            A *= roots[rows]
-            yield A, roots[rows] * T[rows]
+    def blocks() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for start in range(0, N, BLOCK_ROWS):
+            rows = slice(start, start + BLOCK_ROWS)
+            roots = np.sqrt(costs[rows])[:, None]
+            yield roots * h(X[rows]), roots * T[rows]
 
-    if n_features <= n_rows:
-        gram, moment = np.zeros((n_features, n_features)), np.zeros((n_features, T.shape[1]))
+    if max(BLOCK_ROWS, L) >= N:
+        H = h(X)
+        if costs @ np.einsum("ij,ij->i", H, H) < CHOLESKY_LIMIT:  # the trace of AᵀA
+            return solve_plain(H, T, costs)
+    else:
+        gram, moment = np.zeros((L, L)), np.zeros((L, k))
         for A, B in blocks():
-            if gram.trace() + np.vdot(A.T, A.T) >= CHOLESKY_LIMIT:
-                break
             gram += A.T @ A
             moment += A.T @ B
+            if gram.trace() >= CHOLESKY_LIMIT:
+                break
         else:
             return _solve_by_cholesky(gram, moment)
-    else:
-        A, B = next(blocks(n_rows))
-        if np.vdot(A.T, A.T) < CHOLESKY_LIMIT:
-            return A.T @ _solve_by_cholesky(A @ A.T, B)
-    return solve_triangular(*triangularise(blocks(), n_features, T.shape[1]), check_finite=False)
+    return solve_triangular(*factor_by_qr(blocks(), L, k), check_finite=False)
 
 
 def solve_kernel_ridge(K: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    """Return α = S (I + SKS)⁻¹ S T, where S = diag(√c). The output at x is k(x)ᵀα."""
+    """Return α = S (I + SKS)⁻¹ S T, where S = diag(√c). The output at x is k(x)ᵀα.
+
+    This is the dual form, with the kernel matrix K in place of HHᵀ.
+    """
     roots = np.sqrt(costs)[:, None]
     gram, B = roots * K * roots.T, roots * T
     if gram.trace() < CHOLESKY_LIMIT:
@@ -63,18 +73,32 @@ def solve_kernel_ridge(K: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.nd
     return roots * (vectors @ (vectors.T @ B / (1 + values[:, None])))
 
 
-def triangularise(
-    blocks: Iterable[tuple[np.ndarray, np.ndarray]], n_features: int, n_outputs: int
+def _solve_by_cholesky(gram: np.ndarray, B: np.ndarray) -> np.ndarray:
+    """Return (I + gram)⁻¹ B."""
+    return lapack.dpotrs(factor_by_cholesky(gram).T, B, lower=True)[0]
+
+
+def factor_by_cholesky(gram: np.ndarray) -> np.ndarray:
+    """Return R, whose upper triangle has RᵀR = I + gram. Overwrites `gram`, which may be large."""
+    gram.flat[:: len(gram) + 1] += 1
+    lower, failed = lapack.dpotrf(gram.T, lower=True, clean=False, overwrite_a=True)
+    if failed:
+        raise np.linalg.LinAlgError("Rounding has made I + gram singular.")
+    return lower.T
+
+
+def factor_by_qr(
+    blocks: Iterable[tuple[np.ndarray, np.ndarray]], L: int, k: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return a triangular R and a Z with Rβ = Z, by QR of [I 0] stacked over each block [A B].
 
     This never forms AᵀA, which squares the condition number, so it holds at any C.
     """
-    R = np.diag(np.repeat([1.0, 0.0], [n_features, n_outputs]))
+    R = np.diag(np.repeat([1.0, 0.0], [L, k]))
     for A, B in blocks:
         # LAPACK's QR of a triangle stacked on a rectangle.
         R = lapack.dtpqrt(0, min(8, len(R)), R, np.hstack([A, B]))[0]
-    return R[:n_features, :n_features], R[:n_features, n_features:]
+    return R[:L, :L], R[:L, L:]
 
 
 def eigenpairs(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -84,9 +108,3 @@ def eigenpairs(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     except np.linalg.LinAlgError:  # the fast method can fail on a narrow kernel of repeated rows
         values, vectors = eigh(gram, driver="ev", check_finite=False)
     return np.maximum(values, 0), vectors
-
-
-def _solve_by_cholesky(gram: np.ndarray, B: np.ndarray) -> np.ndarray:
-    """Return (I + gram)⁻¹ B. Overwrites `gram`, which may be large."""
-    gram.flat[:: len(gram) + 1] += 1
-    return lapack.dposv(gram.T, B, lower=True, overwrite_a=True)[1]

@@ -1,1 +1,1 @@
-"""Grid scores, the two protocols, significance tests, and the experiments that use them."""
+"""Do the papers hold? The experiments that `elmlab reproduce` runs."""

@@ -1,34 +1,85 @@
-"""The tables of Li et al. (2020), and the numbers behind its figures."""
+"""Li et al. (2020): its datasets, its methods and our controls, and its tables and figures."""
+
+from collections.abc import Iterator
+from itertools import product
+from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from elmlab.experiments import paper_protocol
-from elmlab.experiments.experiment import Finished
-from elmlab.experiments.folds import preprocess
-from elmlab.experiments.grid import one_thread, with_point
-from elmlab.experiments.paper_methods import LI_GRID
-from elmlab.experiments.published import load_published
+from elmlab.evaluation.folds import preprocess
+from elmlab.evaluation.grid import Grid, one_thread, with_point
+from elmlab.evaluation.methods import Method, powers_of_two
+from elmlab.evaluation.plots import BLUE, ORANGE, new_figure
+from elmlab.evaluation.runner import Finished
+from elmlab.experiments import paper
+from elmlab.experiments.experiment import Experiment, Tables, each_on_each
 from elmlab.models.parameter_free import ParameterFreeELM
+from elmlab.models.sigmoid import CCRELM, CSELM, ELM, WELM
 
+PUBLISHED = (
+    paper.load_published("li-2020-table-2").set_index("dataset").drop(columns="printed_name")
+)
+DATASETS = tuple(PUBLISHED.index)
+GRID: dict[str, list[Any]] = {"C": powers_of_two(-10, 10, 2), "n_hidden": list(range(10, 201, 10))}
 PROPOSED = "ParameterFreeELM"
 ITERATIONS = 50
 
 
-def tables(finished: Finished) -> dict[str, pd.DataFrame]:
-    scores = paper_protocol.scores_table(finished)
-    published = load_published("li-2020-table-2").set_index("dataset").drop(columns="printed_name")
+def _a_cost_for_each_class(y: np.ndarray) -> Grid:
+    labels = np.unique(y).tolist()
+    tables = product(GRID["C"], repeat=len(labels))
+    class_C = [dict(zip(labels, costs, strict=True)) for costs in tables]
+    return {"class_C": class_C, "n_hidden": GRID["n_hidden"]}
+
+
+METHODS = {
+    "ParameterFreeELM": Method(ParameterFreeELM(), GRID),
+    "WELM": Method(WELM(), GRID),
+    "CCRELM": Method(CCRELM(), _a_cost_for_each_class),
+    "CSELM": Method(CSELM(), GRID),
+    "ELM": Method(ELM(), GRID),
+    "CCRELM-printed": Method(CCRELM(solution="printed"), _a_cost_for_each_class),
+    "ParameterFreeELM-l21": Method(ParameterFreeELM(weighting="l21"), GRID),
+}
+
+
+def tables(finished: Finished) -> Tables:
+    scores = paper.scores_table(finished)
     made = {
         "scores": scores,
         "table-1": _datasets(finished),
-        "table-2": paper_protocol.beside_published(scores, published),
+        "table-2": paper.beside_published(scores, PUBLISHED),
     }
-    if surfaces := [key for key in finished.results if finished.methods[key[1]].grid == LI_GRID]:
+    if surfaces := [key for key in finished.results if finished.work[key].grid == GRID]:
         made["surfaces"] = pd.concat(_surface(finished, *key) for key in surfaces)
-    if PROPOSED in finished.methods:
+    if any(method == PROPOSED for _, method in finished.work):
         made["convergence"] = pd.concat(_convergence(finished, d) for d in finished.datasets())
         made["iterations"] = pd.concat(_iterations(finished, d) for d in finished.datasets())
     return made
+
+
+def figures(tables: Tables) -> dict[str, Figure]:
+    made = {"table-2": paper.plot_means(tables["table-2"])}
+    if "convergence" in tables:
+        surfaces = tables["surfaces"][tables["surfaces"]["method"] == PROPOSED]
+        made["figure-2"] = _over_C_and_L(surfaces)
+        made["figure-3"] = _over_C(surfaces)
+        made["figure-4"] = _over_iterations(tables["convergence"])
+    return made
+
+
+EXPERIMENT = Experiment(
+    work=each_on_each(DATASETS, METHODS),
+    protocol=paper.PROTOCOL,
+    runs=3,
+    tables=tables,
+    figures=figures,
+    summary=lambda tables: paper.means(tables["table-2"]),
+)
 
 
 def _datasets(finished: Finished) -> pd.DataFrame:
@@ -38,13 +89,13 @@ def _datasets(finished: Finished) -> pd.DataFrame:
         counts = np.unique([*fold.y_train, *fold.y_test], return_counts=True)[1]
         small, large = counts.min(), counts.max()
         rows.append((dataset, counts.sum(), fold.X_train.shape[1], small, large, small / large))
-    published = load_published("li-2020-table-1")
+    published = paper.load_published("li-2020-table-1")
     measured = pd.DataFrame(rows, columns=published.columns)
     return measured.merge(published, on="dataset", suffixes=("", "_published"))
 
 
 def _surface(finished: Finished, dataset: str, method: str) -> pd.DataFrame:
-    points, scores = paper_protocol.surface(finished, dataset, method)
+    points, scores = paper.surface(finished, dataset, method)
     grid = pd.DataFrame(points)
     log2_C = np.log2(grid["C"]).astype(int)
     columns = {"log2_C": log2_C, "n_hidden": grid["n_hidden"], "gmean": scores.mean(axis=0)}
@@ -52,8 +103,8 @@ def _surface(finished: Finished, dataset: str, method: str) -> pd.DataFrame:
 
 
 def _best_model(finished: Finished, dataset: str, run: int) -> ParameterFreeELM:
-    estimator = finished.methods[PROPOSED].seeded(finished.seeds[run])
-    return with_point(estimator, paper_protocol.best_point(finished, dataset, PROPOSED))
+    estimator = finished.work[dataset, PROPOSED].seeded(finished.seeds[run])
+    return with_point(estimator, paper.best_point(finished, dataset, PROPOSED))
 
 
 def _convergence(finished: Finished, dataset: str) -> pd.DataFrame:
@@ -77,3 +128,50 @@ def _iterations(finished: Finished, dataset: str) -> pd.DataFrame:
             with one_thread():
                 rows.append((dataset, run, position, model.fit(*preprocess(fold)[:2]).n_iter_))
     return pd.DataFrame(rows, columns=["dataset", "run", "fold", "n_iter"])
+
+
+def _over_C_and_L(surfaces: pd.DataFrame) -> Figure:
+    figure = _figure(surfaces, "Parameter-free ELM: G-mean over C and L", "log₂ C", "L")
+    for axes, rows in _panels(figure, surfaces):
+        grid = rows.pivot_table("gmean", "n_hidden", "log2_C")
+        figure.colorbar(axes.pcolormesh(grid.columns, grid.index, grid), ax=axes)
+    return figure
+
+
+def _over_C(surfaces: pd.DataFrame) -> Figure:
+    figure = _figure(surfaces, "Parameter-free ELM over C, at the best L", "log₂ C", "G-mean")
+    for axes, rows in _panels(figure, surfaces):
+        best_L = rows["n_hidden"].iloc[rows["gmean"].argmax()]
+        line = rows[rows["n_hidden"] == best_L]
+        axes.plot(line["log2_C"], line["gmean"], "o-", color=BLUE, markersize=4)
+        axes.set(ylim=(0, 1.02), title=f"{axes.get_title()}, L = {best_L}")
+    return figure
+
+
+def _over_iterations(steps: pd.DataFrame) -> Figure:
+    title = "Parameter-free ELM: F (solid) never rises, and the paper's J (dashed) may"
+    figure = _figure(steps, title, "iteration", "share of the first value")
+    for axes, rows in _panels(figure, steps):
+        axes.plot(rows["iteration"], rows["F"] / rows["F"].iloc[0], color=BLUE)
+        axes.plot(rows["iteration"], rows["J"] / rows["J"].iloc[0], "--", color=ORANGE)
+    return figure
+
+
+def _figure(table: pd.DataFrame, title: str, xlabel: str, ylabel: str) -> Figure:
+    n_panels = table["dataset"].nunique()
+    n_rows, n_columns = ceil(n_panels / 4), min(n_panels, 4)
+    size = max(7.5, 3.2 * n_columns), 0.8 + 2.4 * n_rows
+    figure = new_figure(*size)
+    for position in range(n_panels):
+        figure.add_subplot(n_rows, n_columns, position + 1)
+    figure.suptitle(title)
+    figure.supxlabel(xlabel)
+    figure.supylabel(ylabel)
+    return figure
+
+
+def _panels(figure: Figure, table: pd.DataFrame) -> Iterator[tuple[Axes, pd.DataFrame]]:
+    groups = table.groupby("dataset", sort=False)
+    for axes, (dataset, rows) in zip(list(figure.axes), groups, strict=True):
+        axes.set_title(str(dataset))
+        yield axes, rows

@@ -1,17 +1,17 @@
 """Nyström features and balanced costs, with every choice made by leave-one-out: AutoELM."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from elmlab.core.costs import balanced_costs
-from elmlab.core.leave_one_out import leave_one_out, squared_hinge_loss
+from elmlab.core.features import Seed
+from elmlab.core.leave_one_out import best_threshold, leave_one_out, squared_hinge_loss
 from elmlab.core.nystrom import NystromFeatures, draw_centres
-from elmlab.core.threshold import best_threshold
-from elmlab.models.base import Classifier
-from elmlab.models.parameters import Seed
+from elmlab.models.base import Classifier, training_set
+from elmlab.models.sigmoid import balanced_costs
 
 KERNELS = ("gaussian", "laplacian")
 WIDTHS = (1 / 8, 1 / 2, 2, 8)
@@ -55,7 +55,9 @@ class AutoELM(Classifier):
     def __init__(self, *, random_state: Seed = None) -> None:
         self.random_state = random_state
 
-    def _fit(self, X: np.ndarray, T: np.ndarray, codes: np.ndarray) -> None:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X and their labels y."""
+        X, T, codes = training_set(self, X, y)
         # An infinite scale silences a constant feature, whatever a new row holds there.
         self._mean, self._scale = X.mean(axis=0), np.where(np.ptp(X, axis=0), X.std(axis=0), np.inf)
         self.centre_rows_ = draw_centres(codes, N_CENTRES, check_random_state(self.random_state))
@@ -80,6 +82,7 @@ class AutoELM(Classifier):
         # Leaving out a class's only row leaves out the class, which says nothing about the cut.
         can_cut = two_classes and np.bincount(codes).min() > 1
         self.threshold_ = best_threshold(self.loo_outputs_, codes) if can_cut else 0.0
+        return self
 
     def _candidates(self, Z: np.ndarray, T: np.ndarray, codes: np.ndarray) -> Iterator[Candidate]:
         weights = balanced_costs(np.bincount(codes), C=1)[codes]

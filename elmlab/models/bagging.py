@@ -1,21 +1,24 @@
 """A Gaussian kernel, with many balanced bags and a vote: UBKELM, FS-UBKELM and UBRKWELM."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable
 from math import ceil
+from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from numpy.typing import ArrayLike
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import Tags, check_random_state
 
-from elmlab.core.costs import balanced_costs
+from elmlab.core.features import Seed, gaussian_kernel
+from elmlab.core.labels import lowest_in_each_class
 from elmlab.core.ridge import solve_ridge
-from elmlab.core.selection import lowest_in_each_class
-from elmlab.core.voting import vote
-from elmlab.models.base import Classifier
+from elmlab.models.base import Classifier, training_set
 from elmlab.models.drop_feature import DropFeature
-from elmlab.models.kernel import KELM, KernelLayer, check_kernel_size
-from elmlab.models.parameters import Seed
+from elmlab.models.kernel import KELM, KernelModel, as_centres
+from elmlab.models.sigmoid import balanced_costs
+
+MANY_BAGS = 200
 
 
 class UBKELM(Classifier):
@@ -50,30 +53,60 @@ class UBKELM(Classifier):
         self.n_bags = n_bags
         self.random_state = random_state
 
-    def _draw_bags(self, codes: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
-        """Yield each bag, and a seed for its member, so that no member's draws disturb the bags."""
-        counts = np.bincount(codes)
-        check_kernel_size(counts.min() * len(counts))
-        rng = check_random_state(self.random_state)
-        for _ in range(self.n_bags or ceil(counts.max() / counts.min())):
-            tickets = rng.random_sample(len(codes))
-            yield lowest_in_each_class(tickets, codes, counts.min()), rng.randint(2**31 - 1)
-
-    def _fit(self, X: np.ndarray, T: np.ndarray, codes: np.ndarray) -> None:
-        draws, y = list(self._draw_bags(codes)), self.classes_[codes]
-        self.bags_ = [bag for bag, _ in draws]
-        self.estimators_ = [self._fit_member(X, y, bag, seed) for bag, seed in draws]
-
-    def _fit_member(
-        self, X: np.ndarray, y: np.ndarray, bag: np.ndarray, seed: int
-    ) -> BaseEstimator:
-        return KELM(C=self.C, sigma=self.sigma).fit(X[bag], y[bag])
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X and their labels y."""
+        X, _, codes = training_set(self, X, y)
+        self.bags_, _ = draw_bags(codes, self.n_bags, self.random_state)
+        y = self.classes_[codes]
+        self.estimators_: list[Any] = [
+            KELM(C=self.C, sigma=self.sigma).fit(X[bag], y[bag]) for bag in self.bags_
+        ]
+        return self
 
     def _outputs(self, X: np.ndarray) -> np.ndarray:
-        return vote((self._member_outputs(member, X) for member in self.estimators_), self.voting)
+        return vote((member._outputs(X) for member in self.estimators_), self.voting)
 
-    def _member_outputs(self, member: BaseEstimator, X: np.ndarray) -> np.ndarray:
-        return member._outputs(X)  # X has been checked, and checking costs more than a small kernel
+
+def draw_bags(
+    codes: np.ndarray, n_bags: int | None, seed: Seed
+) -> tuple[list[np.ndarray], list[int]]:
+    """Return the rows of each bag, and a seed for each, for a member that draws at random."""
+    counts, rng = np.bincount(codes), check_random_state(seed)
+    if n_bags is None and (n_bags := ceil(counts.max() / counts.min())) > MANY_BAGS:
+        message = f"These classes make {n_bags:,} bags, which is slow. Set n_bags to use fewer."
+        warnings.warn(message, stacklevel=3)
+    bags, seeds = [], []
+    for _ in range(n_bags):
+        bags.append(lowest_in_each_class(rng.random_sample(len(codes)), codes, counts.min()))
+        seeds.append(rng.randint(2**31 - 1))
+    return bags, seeds
+
+
+def vote(members_outputs: Iterable[np.ndarray], voting: str) -> np.ndarray:
+    """Return the mean output ("soft"), or the votes with the mean to break a tie ("majority")."""
+    total = votes = np.zeros(1)
+    n_members = 0
+    for outputs in members_outputs:
+        n_members += 1
+        total = total + outputs
+        if voting == "majority":
+            votes = votes + ballots(outputs)
+    soft = total / n_members
+    return soft if voting == "soft" else votes + _tie_breaker(soft)
+
+
+def ballots(outputs: np.ndarray) -> np.ndarray:
+    """Return a member's votes, in the shape of its outputs. A member with no opinion abstains."""
+    if outputs.shape[-1] == 1:
+        return np.sign(outputs)
+    return (outputs == outputs.max(axis=-1, keepdims=True)).astype(float)
+
+
+def _tie_breaker(soft: np.ndarray) -> np.ndarray:
+    """Squeeze the soft vote within ±¼, too little to overturn a vote, and keep its order."""
+    # Rescale an extreme row first: tanh flattens huge outputs, and adding votes erases tiny ones.
+    peak = np.abs(soft).max(axis=-1, keepdims=True).clip(min=np.finfo(float).tiny)
+    return np.tanh(soft * (peak.clip(1e-6, 8) / peak)) / 4
 
 
 class FSUBKELM(UBKELM):
@@ -100,21 +133,21 @@ class FSUBKELM(UBKELM):
         self.measure = measure
         self.drop = drop
 
-    def _selector(self, seed: int) -> DropFeature:
-        return DropFeature(measure=self.measure, drop=self.drop, random_state=seed)
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X and their labels y."""
+        X, _, codes = training_set(self, X, y)
+        self.bags_, seeds = draw_bags(codes, self.n_bags, self.random_state)
+        self.estimators_, y = [], self.classes_[codes]
+        for bag, seed in zip(self.bags_, seeds, strict=True):
+            selector = DropFeature(measure=self.measure, drop=self.drop, random_state=seed)
+            member = make_pipeline(selector, KELM(C=self.C, sigma=self.sigma))
+            self.estimators_.append(member.fit(X[bag], y[bag]))
+        self.dropped_ = [selector.dropped_ for selector, _ in self.estimators_]
+        return self
 
-    def _fit(self, X: np.ndarray, T: np.ndarray, codes: np.ndarray) -> None:
-        super()._fit(X, T, codes)
-        self.dropped_ = [member[0].dropped_ for member in self.estimators_]
-
-    def _fit_member(
-        self, X: np.ndarray, y: np.ndarray, bag: np.ndarray, seed: int
-    ) -> BaseEstimator:
-        member = make_pipeline(self._selector(seed), KELM(C=self.C, sigma=self.sigma))
-        return member.fit(X[bag], y[bag])
-
-    def _member_outputs(self, member: BaseEstimator, X: np.ndarray) -> np.ndarray:
-        return member[-1]._outputs(X[:, member[0].get_support()])
+    def _outputs(self, X: np.ndarray) -> np.ndarray:
+        outputs = (kelm._outputs(X[:, drop.get_support()]) for drop, kelm in self.estimators_)
+        return vote(outputs, self.voting)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -128,20 +161,26 @@ class UBRKWELM(UBKELM):
     Each member learns from all rows, with `WELM`'s costs. Arguments and attributes are `UBKELM`'s.
     """
 
-    def _fit_member(
-        self, X: np.ndarray, y: np.ndarray, bag: np.ndarray, seed: int
-    ) -> BaseEstimator:
-        return ReducedKELM(C=self.C, sigma=self.sigma, bag=bag).fit(X, y)
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X and their labels y."""
+        X, _, codes = training_set(self, X, y)
+        self.bags_, _ = draw_bags(codes, self.n_bags, self.random_state)
+        members = (ReducedKELM(C=self.C, sigma=self.sigma, bag=bag) for bag in self.bags_)
+        self.estimators_ = [member.fit(X, self.classes_[codes]) for member in members]
+        return self
 
 
-class ReducedKELM(KernelLayer):
+class ReducedKELM(KernelModel):
     """A member of `UBRKWELM`: its features are the similarities to the rows at positions `bag`."""
 
     def __init__(self, *, C: float, sigma: float, bag: np.ndarray) -> None:
         super().__init__(C=C, sigma=sigma)
         self.bag = bag
 
-    def _fit(self, X: np.ndarray, T: np.ndarray, codes: np.ndarray) -> None:
-        self.centres_ = X[self.bag]
-        costs = balanced_costs(np.bincount(codes), float(self.C))[codes]
-        self.alpha_ = solve_ridge(X, T, costs, h=self._similarities)
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X and their labels y."""
+        X, T, codes = training_set(self, X, y)
+        costs = balanced_costs(np.bincount(codes), self.C)[codes]
+        self.centres_ = centres = as_centres(X[self.bag])
+        self.alpha_ = solve_ridge(X, T, costs, h=lambda x: gaussian_kernel(x, centres, self.sigma))
+        return self

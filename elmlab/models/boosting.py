@@ -1,13 +1,19 @@
 """Random sigmoid units, drawn afresh in each round of boosting."""
 
+from collections.abc import Iterable, Iterator
+from typing import Self
+
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from elmlab.core.boosting import boost
-from elmlab.core.features import draw_units, sigmoid_units
-from elmlab.core.voting import ballots
-from elmlab.models.base import Classifier
-from elmlab.models.parameters import Seed
+from elmlab.core.features import Seed, draw_units, sigmoid_units
+from elmlab.core.labels import decode_outputs
+from elmlab.core.ridge import solve_ridge
+from elmlab.models.bagging import ballots
+from elmlab.models.base import Classifier, training_set
+
+SMALLEST_ERROR = 1e-10  # keeps a vote finite, and rounding from deciding what beats chance
 
 
 class BWELM(Classifier):
@@ -40,22 +46,50 @@ class BWELM(Classifier):
         self.weight_range = weight_range
         self.random_state = random_state
 
-    def _draw_layers(self) -> list[np.ndarray]:
-        # A generator for each round, so that more units in one do not reshuffle the next.
-        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_rounds)
-        return [
-            draw_units(self.n_features_in_, self.n_hidden, self.weight_range, rng)
-            for rng in map(np.random.RandomState, seeds)
-        ]
-
-    def _fit(self, X: np.ndarray, T: np.ndarray, codes: np.ndarray) -> None:
-        layers = self._draw_layers()
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X and their labels y."""
+        X, T, codes = training_set(self, X, y)
+        layers = draw_layers(self, X.shape[1])
         members = list(boost((sigmoid_units(X, units) for units in layers), T, codes, self.C))
         self.layers_ = np.array(layers[: len(members)])
         self.betas_ = np.array([beta for beta, _ in members])
         self.alphas_ = np.array([alpha for _, alpha in members])
+        return self
 
     def _outputs(self, X: np.ndarray) -> np.ndarray:
         members = zip(self.layers_, self.betas_, strict=True)
         votes = [ballots(sigmoid_units(X, units) @ beta) for units, beta in members]
         return np.average(votes, axis=0, weights=self.alphas_)
+
+
+def draw_layers(model: BWELM, n_features: int) -> list[np.ndarray]:
+    """Return each round's units. Each has its own seed, so adding units reshuffles no round."""
+    seeds = check_random_state(model.random_state).randint(2**31 - 1, size=model.n_rounds)
+    return [draw_units(n_features, model.n_hidden, model.weight_range, seed) for seed in seeds]
+
+
+def boost(
+    layers: Iterable[np.ndarray], T: np.ndarray, codes: np.ndarray, C: float
+) -> Iterator[tuple[np.ndarray, float]]:
+    """Yield β and the vote α = ln((1 − ε)/ε) + ln(m − 1) for each H in `layers`.
+
+    Stops after a perfect member, or at one no better than chance, which is kept only if first.
+    """
+    counts = np.bincount(codes)
+    m = len(counts)
+    chance = 1 - 1 / m  # the error of always answering one class
+    D = 1 / (m * counts[codes])  # each row's weight; each class's weights sum to 1/m
+    for position, H in enumerate(layers):
+        beta = solve_ridge(H, T, C * D)
+        right = decode_outputs(H @ beta) == codes
+        error = D[~right].sum()
+        useless = error >= chance - SMALLEST_ERROR
+        if useless and position > 0:
+            return
+        clipped = min(max(error, SMALLEST_ERROR), chance - SMALLEST_ERROR)
+        alpha = np.log((1 - clipped) / clipped * (m - 1))
+        yield beta, alpha
+        if useless or error == 0:
+            return
+        D[right] *= np.exp(-alpha)
+        D /= m * np.bincount(codes, weights=D)[codes]

@@ -9,9 +9,17 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from elmlab.core.labels import refuse_missing_labels
-from elmlab.core.overlap import OVERLAP_BY_MEASURE
-from elmlab.models.parameters import Seed, check_parameters
+from elmlab.core.features import Seed
+from elmlab.core.labels import check_labels
+from elmlab.core.metrics import feature_efficiency, fisher_ratio, overlap_ratio
+from elmlab.models.base import check_arguments
+
+# Each measure, with its sign set so that a larger value means more overlap.
+OVERLAP_BY_MEASURE = {
+    "fisher_ratio": lambda X, y: -fisher_ratio(X, y),
+    "overlap_ratio": overlap_ratio,
+    "feature_efficiency": lambda X, y: -feature_efficiency(X, y),
+}
 
 
 class DropFeature(SelectorMixin, BaseEstimator):
@@ -39,9 +47,8 @@ class DropFeature(SelectorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Choose the feature to drop."""
-        check_parameters(self.get_params())
-        refuse_missing_labels(y)
-        overlap = OVERLAP_BY_MEASURE[self.measure](*validate_data(self, X, y))
+        check_arguments(self.get_params())
+        overlap = OVERLAP_BY_MEASURE[self.measure](*validate_data(self, X, check_labels(y)))
         self.dropped_: int | None
         if len(overlap) == 1:
             self.dropped_ = None

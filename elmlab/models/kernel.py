@@ -1,47 +1,33 @@
 """A Gaussian kernel and one solve: KELM, and the kernel twins of WELM, CCR-ELM and CS-ELM."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import Tags
 
 from elmlab.core.features import gaussian_kernel
+from elmlab.core.labels import check_sample_weight
 from elmlab.core.ridge import solve_kernel_ridge
-from elmlab.models.base import Classifier
-from elmlab.models.costs import BalancedCosts, ChosenCosts, ClassSpecificCosts, EqualCosts
+from elmlab.models.base import Classifier, training_set
+from elmlab.models.sigmoid import balanced_costs, chosen_costs, class_specific_costs
 
 MAX_KERNEL_ROWS = 10_000  # one copy of the kernel matrix is then 800 MB
 
 
-def check_kernel_size(n_rows: int) -> None:
-    """Refuse a kernel matrix too large for a laptop, before any of it is built."""
-    if n_rows > MAX_KERNEL_ROWS:
-        raise ValueError(
-            f"A kernel matrix takes at most {MAX_KERNEL_ROWS:,} rows, and this one needs "
-            f"{n_rows:,}. Use WELM or AutoELM, whose time and memory grow only with the rows."
-        )
-
-
-class KernelLayer(Classifier):
-    """Similarities to the rows `centres_`, with output weights `alpha_`."""
+class KernelModel(Classifier):
+    """f(x) = k(x) α, for the similarities k(x) to some rows. `fit` sets `centres_` and `alpha_`."""
 
     def __init__(self, *, C: float = 16.0, sigma: float = 1.0) -> None:
         self.C = C
         self.sigma = sigma
 
-    def _similarities(self, X: np.ndarray) -> np.ndarray:
-        return gaussian_kernel(X, self.centres_, float(self.sigma))
-
-    def _solve(self, X: np.ndarray, T: np.ndarray, costs: np.ndarray) -> None:
-        check_kernel_size(len(X))
-        self.centres_ = X.copy()
-        self.alpha_ = solve_kernel_ridge(self._similarities(X), T, costs)
-
     def _outputs(self, X: np.ndarray) -> np.ndarray:
-        return self._similarities(X) @ self.alpha_
+        return gaussian_kernel(X, self.centres_, self.sigma) @ self.alpha_
 
 
-class KELM(KernelLayer, EqualCosts):
+class KELM(KernelModel):
     """Kernel ELM: ridge regression with the kernel exp(−‖x − x′‖² / σ²). Every row costs C.
 
     Scale the features first. It takes at most 10,000 rows.
@@ -56,24 +42,86 @@ class KELM(KernelLayer, EqualCosts):
         alpha_: The output weights, a row for each centre.
     """
 
+    def class_costs(self, counts: np.ndarray) -> np.ndarray:
+        """Return the cost of a row of each class, given the size of each."""
+        return np.full(len(counts), float(self.C))
 
-class WKELM(KernelLayer, BalancedCosts):
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from the rows X and their labels y. Row i costs C × `sample_weight[i]`."""
+        X, T, codes = training_set(self, X, y)
+        weights = check_sample_weight(sample_weight, len(X))
+        costs = self.class_costs(np.bincount(codes))[codes] * weights
+        self.centres_ = as_centres(X)
+        self.alpha_ = solve_kernel_ridge(gaussian_kernel(X, X, self.sigma), T, costs)
+        return self
+
+
+class WKELM(KernelModel):
     """Weighted kernel ELM: `KELM` with the costs, and the `scheme`, of `WELM`."""
 
     def __init__(self, *, C: float = 16.0, sigma: float = 1.0, scheme: str = "W1") -> None:
         super().__init__(C=C, sigma=sigma)
         self.scheme = scheme
 
+    def class_costs(self, counts: np.ndarray) -> np.ndarray:
+        """Return the cost of a row of each class, given the size of each."""
+        return balanced_costs(counts, self.C, self.scheme)
 
-class CCRKELM(KernelLayer, ChosenCosts):
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X and their labels y."""
+        X, T, codes = training_set(self, X, y)
+        costs = self.class_costs(np.bincount(codes))[codes]
+        self.centres_ = as_centres(X)
+        self.alpha_ = solve_kernel_ridge(gaussian_kernel(X, X, self.sigma), T, costs)
+        return self
+
+
+class CCRKELM(KernelModel):
     """Kernel CCR-ELM: `KELM` with a cost for each class, given in `class_C` as for `CCRELM`."""
 
     def __init__(self, *, class_C: Mapping[Any, float] | None = None, sigma: float = 1.0) -> None:
         self.class_C = class_C
         self.sigma = sigma
 
+    def class_costs(self, counts: np.ndarray) -> np.ndarray:
+        """Return the cost of a row of each class, given the size of each."""
+        return chosen_costs(self.classes_, self.class_C)
 
-class CSKELM(KernelLayer, ClassSpecificCosts):
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X and their labels y."""
+        X, T, codes = training_set(self, X, y)
+        costs = self.class_costs(np.bincount(codes))[codes]
+        self.centres_ = as_centres(X)
+        self.alpha_ = solve_kernel_ridge(gaussian_kernel(X, X, self.sigma), T, costs)
+        return self
+
+
+class CSKELM(KernelModel):
     """Class-specific kernel ELM, for two classes: `KELM` with the costs of `CSELM`."""
 
-    _for_more_classes = "WKELM"
+    def class_costs(self, counts: np.ndarray) -> np.ndarray:
+        """Return the cost of a row of each class, given the size of each."""
+        return class_specific_costs(counts, self.C, for_more_classes="WKELM")
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X and their labels y."""
+        X, T, codes = training_set(self, X, y)
+        costs = self.class_costs(np.bincount(codes))[codes]
+        self.centres_ = as_centres(X)
+        self.alpha_ = solve_kernel_ridge(gaussian_kernel(X, X, self.sigma), T, costs)
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+def as_centres(X: np.ndarray) -> np.ndarray:
+    """Return a copy of the rows to keep, unless their kernel matrix is too large for a laptop."""
+    if len(X) > MAX_KERNEL_ROWS:
+        raise ValueError(
+            f"A kernel matrix takes at most {MAX_KERNEL_ROWS:,} rows, and this one needs "
+            f"{len(X):,}. Use WELM or AutoELM, whose time and memory grow only with the rows."
+        )
+    return X.copy()

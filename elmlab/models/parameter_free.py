@@ -1,13 +1,27 @@
 """Random sigmoid units, with an iteration that sets each row's cost from its own loss."""
 
+from collections.abc import Callable, Iterator
+from typing import Self
+
 import numpy as np
+from numpy.typing import ArrayLike
 
-from elmlab.core.reweighting import reweight
-from elmlab.models.parameters import Seed
-from elmlab.models.sigmoid import SigmoidLayer
+from elmlab.core.features import Seed, draw_units
+from elmlab.core.labels import lowest_in_each_class
+from elmlab.core.ridge import solve_ridge
+from elmlab.models.base import training_set
+from elmlab.models.sigmoid import SigmoidModel
+
+DELTA = 1e-6  # keeps the weight of a perfectly fitted row finite
+
+# For each weighting: a row's weight, and its term in the objective F, from its loss r².
+WEIGHTINGS = {
+    "squared": (lambda loss: 1 / (loss + DELTA), lambda loss: np.log1p(loss / DELTA)),
+    "l21": (lambda loss: 0.5 / np.sqrt(loss + DELTA), lambda loss: np.sqrt(loss + DELTA)),
+}
 
 
-class ParameterFreeELM(SigmoidLayer):
+class ParameterFreeELM(SigmoidModel):
     """Li et al.'s ELM: keep each class's best-fitted rows, weight them by their loss, and repeat.
 
     Only the weights are free of parameters: C and `n_hidden` still need tuning. The other
@@ -44,12 +58,44 @@ class ParameterFreeELM(SigmoidLayer):
         self.tol = tol
         self.max_iter = max_iter
 
-    def _fit(self, X: np.ndarray, T: np.ndarray, codes: np.ndarray) -> None:
-        self._draw_units()
-        H = self._hidden(X)
-        steps = list(reweight(H, T, codes, float(self.C), self.weighting, self.tol, self.max_iter))
-        self.n_iter_ = len(steps)
-        self.beta_ = steps[-1].beta
-        self.beta_history_ = np.array([step.beta for step in steps])
-        self.weight_history_ = np.array([step.weights for step in steps])
-        self.objective_history_ = np.array([step.objective for step in steps])
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X and their labels y."""
+        X, T, codes = training_set(self, X, y)
+        self.units_ = draw_units(X.shape[1], self.n_hidden, self.weight_range, self.random_state)
+        steps = reweight(self._hidden(X), T, codes, self.C, self.weighting, self.tol, self.max_iter)
+        betas, weights, objectives = map(np.array, zip(*steps, strict=True))
+        self.beta_history_, self.weight_history_ = betas, weights
+        self.beta_, self.objective_history_, self.n_iter_ = betas[-1], objectives, len(betas)
+        return self
+
+
+def reweight(
+    H: np.ndarray,
+    T: np.ndarray,
+    codes: np.ndarray,
+    C: float,
+    weighting: str,
+    tol: float,
+    max_iter: int,
+    solve: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray] = solve_ridge,
+) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
+    """Yield β, the weights and F for each iteration, until F falls by less than tol × F.
+
+    With tol = 0 there are always `max_iter` iterations, even when rounding moves F.
+    """
+    weight_of, penalty_of = WEIGHTINGS[weighting]
+    k = np.bincount(codes).min()
+    beta = solve(H, T, np.full(len(H), float(C)))  # plain ELM
+    loss = ((H @ beta - T) ** 2).sum(axis=1)
+    previous = np.inf
+    for _ in range(max_iter):
+        kept = lowest_in_each_class(loss, codes, k)
+        weights = np.zeros(len(H))
+        weights[kept] = weight_of(loss[kept])
+        beta = solve(H[kept], T[kept], C * weights[kept])
+        loss = ((H @ beta - T) ** 2).sum(axis=1)
+        objective = (np.vdot(beta, beta) + C * penalty_of(loss[kept]).sum()) / 2
+        yield beta, weights, objective
+        if abs(previous - objective) < tol * objective:
+            return
+        previous = objective

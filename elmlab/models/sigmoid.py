@@ -1,22 +1,20 @@
-"""Random sigmoid units and one solve: ELM, WELM, CCR-ELM and CS-ELM."""
+"""Random sigmoid units and one solve: ELM, WELM, CCR-ELM and CS-ELM, which differ in costs."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
+from sklearn.utils import Tags
 
-from elmlab.core.costs import printed_ccr_costs
-from elmlab.core.features import draw_units, sigmoid_units
+from elmlab.core.features import Seed, draw_units, sigmoid_units
+from elmlab.core.labels import check_sample_weight
 from elmlab.core.ridge import solve_ridge
-from elmlab.models.base import Classifier
-from elmlab.models.costs import BalancedCosts, ChosenCosts, ClassSpecificCosts, EqualCosts
-from elmlab.models.parameters import Seed
+from elmlab.models.base import Classifier, check_new_rows, training_set
 
 
-class SigmoidLayer(Classifier):
-    """One layer of random units, `units_`, with output weights `beta_`."""
+class SigmoidModel(Classifier):
+    """f(x) = h(x) β, for one layer of random units. `fit` sets `units_` and `beta_`."""
 
     def __init__(
         self,
@@ -33,24 +31,16 @@ class SigmoidLayer(Classifier):
 
     def hidden(self, X: ArrayLike) -> np.ndarray:
         """Return H: the output of each hidden unit for each row, of shape (n, n_hidden)."""
-        return self._hidden(self._new_rows(X))
-
-    def _draw_units(self) -> None:
-        rng = check_random_state(self.random_state)
-        self.units_ = draw_units(self.n_features_in_, self.n_hidden, self.weight_range, rng)
+        return self._hidden(check_new_rows(self, X))
 
     def _hidden(self, X: np.ndarray) -> np.ndarray:
         return sigmoid_units(X, self.units_)
-
-    def _solve(self, X: np.ndarray, T: np.ndarray, costs: np.ndarray) -> None:
-        self._draw_units()
-        self.beta_ = solve_ridge(X, T, costs, h=self._hidden)
 
     def _outputs(self, X: np.ndarray) -> np.ndarray:
         return self._hidden(X) @ self.beta_
 
 
-class ELM(SigmoidLayer, EqualCosts):
+class ELM(SigmoidModel):
     """Extreme learning machine: ridge regression on random sigmoid units. Every row costs C.
 
     Scale the features first, for instance with `make_preprocessor`.
@@ -67,8 +57,21 @@ class ELM(SigmoidLayer, EqualCosts):
         beta_: The output weights, of shape (L, 1) for two classes, else (L, m).
     """
 
+    def class_costs(self, counts: np.ndarray) -> np.ndarray:
+        """Return the cost of a row of each class, given the size of each."""
+        return np.full(len(counts), float(self.C))
 
-class WELM(SigmoidLayer, BalancedCosts):
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from the rows X and their labels y. Row i costs C × `sample_weight[i]`."""
+        X, T, codes = training_set(self, X, y)
+        weights = check_sample_weight(sample_weight, len(X))
+        costs = self.class_costs(np.bincount(codes))[codes] * weights
+        self.units_ = draw_units(X.shape[1], self.n_hidden, self.weight_range, self.random_state)
+        self.beta_ = solve_ridge(X, T, costs, h=self._hidden)
+        return self
+
+
+class WELM(SigmoidModel):
     """Weighted ELM: a row of class c costs C / N_c, so each class counts equally.
 
     The other arguments, and the attributes, are those of `ELM`.
@@ -91,8 +94,26 @@ class WELM(SigmoidLayer, BalancedCosts):
         )
         self.scheme = scheme
 
+    def class_costs(self, counts: np.ndarray) -> np.ndarray:
+        """Return the cost of a row of each class, given the size of each."""
+        return balanced_costs(counts, self.C, self.scheme)
 
-class CCRELM(SigmoidLayer, ChosenCosts):
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X and their labels y."""
+        X, T, codes = training_set(self, X, y)
+        costs = self.class_costs(np.bincount(codes))[codes]
+        self.units_ = draw_units(X.shape[1], self.n_hidden, self.weight_range, self.random_state)
+        self.beta_ = solve_ridge(X, T, costs, h=self._hidden)
+        return self
+
+
+def balanced_costs(counts: np.ndarray, C: float, scheme: str = "W1") -> np.ndarray:
+    """Return C / N_c. Scheme W2 multiplies that by 0.618 for classes above the mean size."""
+    discounted = (scheme == "W2") & (counts > counts.mean())
+    return float(C) / counts * np.where(discounted, 0.618, 1)
+
+
+class CCRELM(SigmoidModel):
     """Class-specific cost regulation ELM: you choose a cost for each class.
 
     The other arguments, and the attributes, are those of `ELM`.
@@ -118,15 +139,61 @@ class CCRELM(SigmoidLayer, ChosenCosts):
         self.weight_range = weight_range
         self.random_state = random_state
 
-    def _class_costs(self, counts: np.ndarray) -> np.ndarray:
-        costs = super()._class_costs(counts)
-        return costs if self.solution == "exact" else printed_ccr_costs(costs)
+    def class_costs(self, counts: np.ndarray) -> np.ndarray:
+        """Return the cost of a row of each class, given the size of each."""
+        costs = chosen_costs(self.classes_, self.class_C)
+        return costs if self.solution == "exact" else np.full(len(counts), 1 / np.sum(1 / costs))
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X and their labels y."""
+        X, T, codes = training_set(self, X, y)
+        costs = self.class_costs(np.bincount(codes))[codes]
+        self.units_ = draw_units(X.shape[1], self.n_hidden, self.weight_range, self.random_state)
+        self.beta_ = solve_ridge(X, T, costs, h=self._hidden)
+        return self
 
 
-class CSELM(SigmoidLayer, ClassSpecificCosts):
+def chosen_costs(classes: np.ndarray, class_C: Mapping[Any, float] | None) -> np.ndarray:
+    """Return the cost that `class_C` gives each class, or 1 for each without it."""
+    if class_C is None:
+        return np.ones(len(classes))
+    labels = classes.tolist()
+    if missing := [label for label in labels if label not in class_C]:
+        raise ValueError(
+            f"class_C has no cost for {missing}. The labels given to fit are {labels}."
+        )
+    return np.array([class_C[label] for label in labels], dtype=float)
+
+
+class CSELM(SigmoidModel):
     """Class-specific ELM, for two classes: a row costs C times the other class's share of the rows.
 
     It equals `WELM` with C N₊ N₋ / N in place of C. Arguments and attributes are those of `ELM`.
     """
 
-    _for_more_classes = "WELM"
+    def class_costs(self, counts: np.ndarray) -> np.ndarray:
+        """Return the cost of a row of each class, given the size of each."""
+        return class_specific_costs(counts, self.C, for_more_classes="WELM")
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X and their labels y."""
+        X, T, codes = training_set(self, X, y)
+        costs = self.class_costs(np.bincount(codes))[codes]
+        self.units_ = draw_units(X.shape[1], self.n_hidden, self.weight_range, self.random_state)
+        self.beta_ = solve_ridge(X, T, costs, h=self._hidden)
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+def class_specific_costs(counts: np.ndarray, C: float, for_more_classes: str) -> np.ndarray:
+    """Return C (N − N_c) / N, so that each class's cost is the other's share of the rows."""
+    if len(counts) > 2:
+        raise ValueError(
+            f"Only binary classification is supported. y has {len(counts)} classes: "
+            f"use {for_more_classes}, which weights them in the same way."
+        )
+    return float(C) * (counts.sum() - counts) / counts.sum()

@@ -6,7 +6,7 @@ from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.neighbors import KNeighborsClassifier
 
 from elmlab import gmean_score, gmean_scorer
-from elmlab.core.gmean import gmean_of_hits
+from elmlab.core.metrics import gmean_of_hits
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -75,7 +75,9 @@ def test_many_predictions_are_scored_at_once():
     truth = np.repeat([0, 1, 2], [20, 10, 8])
     predictions = np.random.default_rng(0).integers(3, size=(2, 4, len(truth)))
     expected = [[geometric_mean_score(truth, row) for row in rows] for rows in predictions]
-    assert gmean_of_hits(predictions == truth, truth) == pytest.approx(np.array(expected))
+    assert gmean_of_hits(predictions == truth, truth, np.ones(38)) == pytest.approx(
+        np.array(expected)
+    )
 
 
 def test_the_scorer_scores_predictions_of_text_labels():

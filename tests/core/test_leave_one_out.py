@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import RidgeClassifierCV
 
+from elmlab.core.labels import encode_targets
 from elmlab.core.leave_one_out import BLOCK_ROWS, leave_one_out, squared_hinge_loss
 from elmlab.core.ridge import solve_ridge
-from elmlab.core.targets import encode_targets
 
 CS = np.array([0.25, 16, 1024])
 

@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics.pairwise import rbf_kernel
 
 from elmlab.core import ridge
-from elmlab.core.ridge import BLOCK_ROWS, eigenpairs, solve_kernel_ridge, solve_ridge, triangularise
+from elmlab.core.ridge import BLOCK_ROWS, eigenpairs, factor_by_qr, solve_kernel_ridge, solve_ridge
 
 SHAPES = [(40, 7), (12, 12), (9, 30), (1, 4), (5, 1), (2 * BLOCK_ROWS + 3, 6)]
 
@@ -87,9 +87,9 @@ def test_a_row_that_costs_nothing_changes_nothing(either_path):
     assert not alpha[15:].any()
 
 
-def test_triangularise_factors_the_normal_equations():
+def test_factor_by_qr_factors_the_normal_equations():
     A, B, _ = problem(50, 20)
-    R, Z = triangularise([(A[:7], B[:7]), (A[7:], B[7:])], 20, 3)
+    R, Z = factor_by_qr([(A[:7], B[:7]), (A[7:], B[7:])], 20, 3)
     assert_array_equal(R, np.triu(R))
     assert_allclose(R.T @ R, np.eye(20) + A.T @ A)
     assert_allclose(R.T @ Z, A.T @ B)

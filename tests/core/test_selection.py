@@ -1,6 +1,6 @@
 import numpy as np
 
-from elmlab.core.selection import lowest_in_each_class
+from elmlab.core.labels import lowest_in_each_class
 
 
 def test_each_class_gives_its_lowest_rows_in_their_order():

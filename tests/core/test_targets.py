@@ -1,6 +1,6 @@
 import numpy as np
 
-from elmlab.core.targets import decode_outputs, encode_targets
+from elmlab.core.labels import decode_outputs, encode_targets
 
 
 def test_two_classes_share_one_column():

@@ -3,8 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import norm
 
-from elmlab.core.gmean import gmean_score
-from elmlab.core.threshold import best_threshold, smoothed_gmean
+from elmlab.core.leave_one_out import best_threshold, smoothed_gmean
+from elmlab.core.metrics import gmean_score
 
 
 def normal_scores(sizes, spreads, seed=100):

@@ -5,7 +5,7 @@ import pytest
 
 from elmlab import load_results
 from elmlab.datasets.bundled import common_dataset_path
-from elmlab.experiments.reproduce import EXPERIMENTS, reproduce
+from elmlab.experiments.run import EXPERIMENTS, reproduce
 
 RUNS = {"li": 30, "choudhary": 10, "nested": 2, "further": 2}
 
@@ -14,7 +14,7 @@ RUNS = {"li": 30, "choudhary": 10, "nested": 2, "further": 2}
 def test_every_method_has_every_run_on_every_dataset(name):
     experiment = EXPERIMENTS[name]
     runs = load_results(name).dropna(subset="gmean").groupby(["dataset", "method"])["run"].nunique()
-    assert set(runs.index) == {(d, m) for d in experiment.datasets for m in experiment.methods}
+    assert set(runs.index) == set(experiment.work)
     assert set(runs) == {RUNS[name]}
 
 

@@ -8,8 +8,8 @@ import elmlab
 # Discovered, so that a newly exported model is held to every shared test.
 CLASSIFIERS = [
     value
-    for name, value in sorted(vars(elmlab).items())
-    if not name.startswith("_") and isinstance(value, type) and issubclass(value, ClassifierMixin)
+    for value in (getattr(elmlab, name) for name in elmlab.__all__)
+    if isinstance(value, type) and issubclass(value, ClassifierMixin)
 ]
 VARIANTS = {
     "scheme": "W2",

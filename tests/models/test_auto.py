@@ -8,7 +8,7 @@ from sklearn.metrics import pairwise_distances
 from sklearn.preprocessing import StandardScaler
 
 from elmlab import AutoELM, gmean_score
-from elmlab.core.threshold import best_threshold
+from elmlab.core.leave_one_out import best_threshold
 
 METRICS = {"gaussian": "sqeuclidean", "laplacian": "manhattan"}
 

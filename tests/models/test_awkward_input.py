@@ -104,7 +104,8 @@ def test_a_category_that_only_the_test_rows_have(model, blobs):
     X, y, _ = blobs(n_features=1)
     table = pd.DataFrame({"size": X[:, 0], "colour": np.resize(["red", "blue"], len(y))})
     pipeline = make_pipeline(make_preprocessor(), model).fit(table, y)
-    assert np.isfinite(pipeline.decision_function(table.assign(colour="green"))).all()
+    with pytest.warns(UserWarning, match="'green' in 'colour'"):
+        assert np.isfinite(pipeline.decision_function(table.assign(colour="green"))).all()
 
 
 def test_one_row_to_predict(model, class_counts, blobs):

@@ -1,0 +1,1 @@
+"""How good is a method? Folds, grids, the nested protocol, and tests of significance."""

@@ -1,0 +1,157 @@
+"""Methods side by side on one dataset, under the nested protocol."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from statistics import mode
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import Pipeline
+
+from elmlab.core.features import Seed
+from elmlab.datasets.preprocessing import make_preprocessor
+from elmlab.evaluation.folds import Fold, check_rows
+from elmlab.evaluation.grid import with_point
+from elmlab.evaluation.methods import resolve_methods
+from elmlab.evaluation.nested import (
+    Scoring,
+    choose_point,
+    fold_table,
+    inner_folds,
+    make_scorer,
+    score_name,
+)
+from elmlab.evaluation.runner import Finished
+from elmlab.evaluation.significance import BEHIND, BEST, LEVEL, TIED, paired_t_test
+from elmlab.evaluation.study import repeat_seeds, run_nested
+
+LEFT_OUT, GUESSING = "left out", "cannot be shown to beat guessing"
+DATASET = "data"  # its name in the table of folds
+
+
+def compare(
+    X: Any,
+    y: Any,
+    *,
+    methods: Iterable[Any] | Mapping[str, Any] | None = None,
+    groups: Any = None,
+    time: Any = None,
+    scoring: Scoring = None,
+    n_folds: int = 5,
+    n_repeats: int = 2,
+    random_state: Seed = 0,
+    n_jobs: int | None = -1,
+    progress: bool = True,
+    return_folds: bool = False,
+) -> Any:
+    """Compare methods fairly: all share the outer folds, and inner folds make every choice.
+
+    Args:
+        X: The rows as they come. `make_preprocessor()` is fitted inside each fold.
+        y: Their labels.
+        methods: None for all of `list_methods()`. Otherwise a list, or a dict that names its
+            entries. An entry is one of those names, an estimator, or (estimator, param_grid).
+        groups: Who or what each row belongs to. No fold, outer or inner, then trains and tests on
+            the same group. Give a column of X, which is then no feature, or a value for each row.
+        time: When each row happened, given in the same way. Every fold then tests on later times
+            than it trains on. With `groups` too, it tests on later rows of other groups.
+        scoring: What to tune and rank by: None for G-mean, or a scikit-learn scorer or its name.
+            "f1", "precision", "recall" and "average_precision" are those of the smaller class.
+        n_folds: The number of outer folds. With `time`, at most two fewer than there are times.
+        n_repeats: How many times they are reshuffled. With `time` alone there is no shuffle.
+        random_state: Seeds the folds, and each method that has no seed of its own.
+        n_jobs: How many fits to work on at once: -1 uses every core. It changes no score.
+        progress: Whether to show a progress bar.
+        return_folds: Whether to return a pair: the table, and every fold's scores as from `study`.
+
+    Returns:
+        A row for each method, best first. `gmean` and `gmean_std` are over the outer folds, and
+        follow the same pair for `scoring`, if that is another. `verdict` says whether the method
+        can be told from the best, by the corrected t-test whose `p_value` is beside it. If even
+        the first does not beat guessing by that test, none is called best. For a method that
+        failed, `verdict` has the error, and `table.attrs["tracebacks"]` has the traceback by name.
+        Then come `recall_LABEL` and `precision_LABEL` for each class from the largest down, CPU
+        `seconds` for one fold with its tuning, and the `parameters` chosen most often.
+    """
+    chosen, seeds = resolve_methods(methods), repeat_seeds(random_state, n_repeats)
+    rows, score = check_rows(X, y, groups, time), score_name(scoring)
+    if time is not None and groups is None:
+        seeds = seeds[:1]  # repeating the same folds would only make the t-test overconfident
+    finished = run_nested({DATASET: rows}, chosen, scoring, n_folds, seeds, None, n_jobs, progress)
+    table = _table(finished, rows.y, score, make_scorer(scoring, rows.y))
+    return (table, fold_table(finished, score)) if return_folds else table
+
+
+def fit_tuned(
+    method: Any,
+    X: Any,
+    y: Any,
+    *,
+    groups: Any = None,
+    time: Any = None,
+    scoring: Scoring = None,
+    random_state: Seed = 0,
+) -> Pipeline:
+    """Return a pipeline of `make_preprocessor()` and a method, tuned and fitted on all the rows.
+
+    `method` is an entry as for `compare`, which takes the other arguments too, and estimates how
+    well this procedure does.
+    """
+    rows, (seed,) = check_rows(X, y, groups, time), repeat_seeds(random_state, 1)
+    (chosen,) = resolve_methods([method]).values()
+    chosen = replace(chosen, scorer=make_scorer(scoring, rows.y))
+    point = choose_point(chosen, rows.y, inner_folds(rows, seed), seed)
+    model = with_point(chosen.seeded(seed), point)
+    return Pipeline([("preprocess", make_preprocessor()), ("model", model)]).fit(rows.X, rows.y)
+
+
+def _table(finished: Finished, y: np.ndarray, score: str, scorer: Any) -> pd.DataFrame:
+    scores = {name: pd.DataFrame(sum(runs, [])) for (_, name), runs in finished.results.items()}
+    ranked = sorted(scores, key=lambda name: -scores[name]["score"].mean())
+    folds = finished.folds(DATASET, 0)
+    test_to_train = sum(len(f.y_test) for f in folds) / sum(len(f.y_train) for f in folds)
+    labels, counts = np.unique(y, return_counts=True)
+    rates = {
+        f"{kind}_{labels[code]}": (kind, code)
+        for kind in ("recall", "precision")
+        for code in np.argsort(-counts, kind="stable")
+    }
+    summaries = [f"{name}{end}" for name in dict.fromkeys([score, "gmean"]) for end in ("", "_std")]
+    records = []
+    for name in ranked:
+        own, best = scores[name], scores[ranked[0]]["score"]
+        p = paired_t_test(best, own["score"], test_to_train=test_to_train).p
+        record = {"method": name, "p_value": p, "seconds": own["seconds"].mean()}
+        record["verdict"] = BEST if name == ranked[0] else BEHIND if p < LEVEL else TIED
+        record["parameters"] = mode(own["parameters"])
+        for column, values in {score: own["score"], "gmean": own["gmean"]}.items():
+            record |= {column: values.mean(), f"{column}_std": values.std()}
+        records.append(
+            record | {c: own[kind].str[code].mean() for c, (kind, code) in rates.items()}
+        )
+    if ranked:
+        lead = scores[ranked[0]]["score"] - _score_of_guessing(scorer, folds, labels)
+        test = paired_t_test(lead, 0 * lead, test_to_train=test_to_train)
+        if test.difference <= 0 or test.p / 2 >= LEVEL:  # one-sided
+            records = [record | {"verdict": GUESSING} for record in records]
+    failures = {name: failure for (_, name), failure in finished.failures.items()}
+    records += [{"method": n, "verdict": f"{LEFT_OUT}: {f.error}"} for n, f in failures.items()]
+    columns = ["method", *summaries, "verdict", "p_value", *rates, "seconds", "parameters"]
+    table = pd.DataFrame(records, columns=columns)
+    if tracebacks := {name: f.traceback for name, f in failures.items() if f.traceback}:
+        table.attrs["tracebacks"] = tracebacks
+    return table
+
+
+def _score_of_guessing(scorer: Any, folds: list[Fold], labels: np.ndarray) -> float:
+    """Return the best mean score of the guesses that ignore X: any one class, or one at random."""
+    if scorer is None:
+        return 1 / len(labels)  # a guesser's recalls sum to 1, so their G-mean is at most this
+    guessers = [DummyClassifier(strategy="constant", constant=[label]) for label in labels]
+    guessers += [DummyClassifier(), DummyClassifier(strategy="uniform", random_state=0)]
+    return max(
+        np.mean([scorer(guess.fit(f.X_train, f.y_train), f.X_test, f.y_test) for f in folds])
+        for guess in guessers
+    )

@@ -1,0 +1,208 @@
+"""Splitting rows into folds, and preprocessing each fold from its training rows alone."""
+
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+from sklearn.base import clone
+from sklearn.model_selection import (
+    RepeatedStratifiedKFold,
+    StratifiedGroupKFold,
+    StratifiedKFold,
+    TimeSeriesSplit,
+    check_cv,
+)
+from sklearn.utils import check_consistent_length, column_or_1d
+
+from elmlab.core.labels import check_labels, encode_labels
+from elmlab.datasets.preprocessing import make_preprocessor
+
+INNER_FOLDS = 3
+Splits = list[tuple[np.ndarray, np.ndarray]]  # the positions of each fold's training and test rows
+
+
+class Fold(NamedTuple):
+    X_train: Any
+    y_train: np.ndarray
+    X_test: Any
+    y_test: np.ndarray
+    groups: np.ndarray | None = None  # of the training rows, for the inner folds
+    time: np.ndarray | None = None
+
+
+class Rows(NamedTuple):
+    """A dataset. Each row's group and time, if it has them, are numbered from 0, times in order."""
+
+    X: Any
+    y: np.ndarray
+    groups: np.ndarray | None = None
+    time: np.ndarray | None = None
+
+    def fold(self, train: np.ndarray, test: np.ndarray) -> Fold:
+        X, y, groups, time = (None if part is None else part.take(train, axis=0) for part in self)
+        assert y is not None
+        return Fold(X, y, self.X.take(test, axis=0), self.y[test], groups, time)
+
+
+def check_rows(X: Any, y: Any, groups: Any = None, time: Any = None) -> Rows:
+    """Check a dataset. Where `groups` or `time` names a column of X, take it out of X."""
+    if issparse(X):
+        raise ValueError("X is a sparse matrix. Make it dense first, with X.toarray().")
+    X, y = X if isinstance(X, pd.DataFrame) else np.asarray(X), column_or_1d(check_labels(y))
+    encode_labels(y)
+    check_consistent_length(X, y)
+    table, taken, values = pd.DataFrame(X, copy=False), [], {}
+    for name, given in {"groups": groups, "time": time}.items():
+        if given is None:
+            continue
+        if isinstance(given, str | Integral):
+            taken.append(_column_name(table, given, name))
+            given = table[taken[-1]]
+        values[name] = _numbered(given, name, len(y))
+    if taken:
+        X = table.drop(columns=taken) if isinstance(X, pd.DataFrame) else np.delete(X, taken, 1)
+    return Rows(X, y, **values)
+
+
+def _column_name(table: pd.DataFrame, given: Any, name: str) -> Any:
+    if given in table.columns:
+        return given
+    if not isinstance(given, str) and -table.shape[1] <= given < table.shape[1]:
+        return table.columns[given]
+    columns = ", ".join(map(str, table.columns))
+    raise ValueError(f"There is no column {given!r} to use for {name}. The columns are: {columns}.")
+
+
+def _numbered(given: Any, name: str, n_rows: int) -> np.ndarray:
+    if np.shape(given) != (n_rows,):
+        raise ValueError(f"{name} must name a column, or have a value for each of {n_rows} rows.")
+    values = pd.Series(given).infer_objects()
+    if n_missing := values.isna().sum():
+        raise ValueError(f"{name} is missing in {n_missing} rows. Fill it in, or leave them out.")
+    if name == "groups":
+        return pd.factorize(values)[0]
+    has_order = values.dtype.kind in "iufmM" or isinstance(values.dtype, pd.PeriodDtype)
+    if not has_order and not getattr(values.dtype, "ordered", False):
+        values = _as_times(values.astype(str))
+    return pd.factorize(values, sort=True)[0]
+
+
+def _as_times(text: pd.Series) -> pd.Series:
+    """Text sorts by its letters, which would put April before January."""
+    if (numbers := pd.to_numeric(text, errors="coerce")).notna().all():
+        return numbers
+    dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+    if dates.isna().any():
+        raise ValueError(
+            f"time holds {text[dates.isna()].iloc[0]!r}, whose place in time is not clear. Give "
+            "numbers, or dates such as 2024-12-31."
+        )
+    return dates
+
+
+def run_seed(seed: int, run: int) -> int:
+    """Return the seed of one run. Every method gets the same, and so the same draws."""
+    return int(np.random.SeedSequence([seed, run]).generate_state(1)[0])
+
+
+def split(rows: Rows, cv: Any, seed: int = 0) -> list[Fold]:
+    """Return the folds of a splitter or a list of splits, or `cv` folds that suit the rows."""
+    if isinstance(cv, Integral):
+        splits = outer_splits(rows, int(cv), seed)
+    else:
+        if isinstance(cv, StratifiedKFold | RepeatedStratifiedKFold):
+            _check_class_sizes(rows.y, cv.get_n_splits() // getattr(cv, "n_repeats", 1))
+        positions = np.arange(len(rows.y))  # indexing these turns boolean masks into positions
+        splits = [(positions[a], positions[b]) for a, b in check_cv(cv).split(rows.X, rows.y)]
+    return [rows.fold(*pair) for pair in splits]
+
+
+def outer_splits(rows: Rows, n_folds: int, seed: int) -> Splits:
+    """Return the splits that score a method. Every class is on both sides of each."""
+    _check_class_sizes(rows.y, n_folds)
+    if rows.time is not None:
+        # The first training rows need two times of their own, for an inner fold.
+        if (n_times := len(np.unique(rows.time))) < 4:
+            raise ValueError(f"time needs at least 4 distinct values, but it has {n_times}.")
+        n_folds = min(n_folds, n_times - 2)
+    if rows.groups is not None and (n_groups := len(np.unique(rows.groups))) < n_folds:
+        raise ValueError(f"There are {n_groups} groups, fewer than the {n_folds} folds.")
+    splits = _deal(rows, n_folds, seed)
+    for number, pair in enumerate(splits, 1):
+        if absent := _absent_classes(rows.y, pair):
+            raise ValueError(
+                f"Fold {number} of {n_folds} has no row of class {absent[0]!r} on one side, since "
+                "that class lies in few groups or times. Use fewer folds, or leave that class out."
+            )
+    return splits
+
+
+def inner_splits(rows: Rows, seed: int) -> Splits:
+    """Return the splits that choose parameters. One that lacks a class on a side is not used."""
+    _check_class_sizes(rows.y, INNER_FOLDS, inner=True)
+    n_groups = INNER_FOLDS if rows.groups is None else len(np.unique(rows.groups))
+    n_cuts = INNER_FOLDS if rows.time is None else len(np.unique(rows.time)) - 1
+    n_folds = min(INNER_FOLDS, n_groups, n_cuts)
+    splits = _deal(rows, n_folds, seed) if n_groups > 1 and n_cuts else []
+    if usable := [pair for pair in splits if not _absent_classes(rows.y, pair)]:
+        return usable
+    raise ValueError(
+        "Some training rows have too few groups or times to choose parameters on: no inner fold "
+        "has every class on both sides. Use fewer folds, more rows, or leave out a rare class."
+    )
+
+
+def _deal(rows: Rows, n_folds: int, seed: int) -> Splits:
+    """Shuffle and stratify, but keep each group whole, and test only on later times."""
+    _, y, groups, time = rows
+    if groups is None and time is None:
+        return list(StratifiedKFold(n_folds, shuffle=True, random_state=seed).split(y, y))
+    by_group = by_time = [(np.arange(len(y)),) * 2] * n_folds
+    if groups is not None:
+        # Renumbered here, because before 1.8 scikit-learn's own shuffle spoilt the stratification.
+        shuffled = np.random.RandomState(seed).permutation(groups.max() + 1)[groups]
+        by_group = list(StratifiedGroupKFold(max(n_folds, 2)).split(y, y, shuffled))
+    if time is not None:
+        # The times are split, and not the rows, so that rows of one time stay together.
+        times = np.unique(time)
+        cuts = TimeSeriesSplit(n_folds).split(times) if n_folds > 1 else [([0], [1])]
+        by_time = [tuple(np.flatnonzero(np.isin(time, times[p])) for p in cut) for cut in cuts]
+    return [
+        (np.intersect1d(a[0], b[0]), np.intersect1d(a[1], b[1]))
+        for a, b in zip(by_group, by_time, strict=False)
+    ]
+
+
+def _absent_classes(y: np.ndarray, pair: tuple[np.ndarray, np.ndarray]) -> list[Any]:
+    return sorted(set(y.tolist()) - (set(y[pair[0]].tolist()) & set(y[pair[1]].tolist())))
+
+
+def _check_class_sizes(y: np.ndarray, n_folds: int, inner: bool = False) -> None:
+    classes, counts = np.unique(y, return_counts=True)
+    if counts.min() < n_folds:
+        rows, folds = ("training rows", "inner folds") if inner else ("rows", "folds")
+        raise ValueError(
+            f"The class {classes.tolist()[counts.argmin()]!r} has {counts.min()} {rows}, fewer "
+            f"than the {n_folds} {folds}, so some fold would have none to score. "
+            + ("Merge" if inner else "Use fewer folds, or merge")
+            + " or leave out that class."
+        )
+
+
+def preprocess(fold: Fold, preprocessor: Any = "auto") -> Fold:
+    """Return the fold as a preprocessor fitted on its training rows transforms it."""
+    if preprocessor is None:
+        return fold
+    if isinstance(preprocessor, str) and preprocessor != "auto":
+        raise ValueError(
+            f"preprocessor must be 'auto', None or a transformer, but it is {preprocessor!r}."
+        )
+    step = (
+        make_preprocessor(warn_unseen=False)
+        if isinstance(preprocessor, str)
+        else clone(preprocessor)
+    )
+    X_train = step.fit_transform(fold.X_train, fold.y_train)
+    return fold._replace(X_train=X_train, X_test=step.transform(fold.X_test))

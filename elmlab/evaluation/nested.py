@@ -1,0 +1,150 @@
+"""The nested protocol: inner folds choose the point, and rows that took no part score it."""
+
+from collections.abc import Callable
+from time import process_time
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn import metrics
+
+from elmlab.core.metrics import gmean_score, gmean_scorer
+from elmlab.evaluation.folds import Fold, Rows, inner_splits, preprocess
+from elmlab.evaluation.grid import Point, one_thread, score_points, with_point
+from elmlab.evaluation.methods import Method, check_names, describe_point
+from elmlab.evaluation.runner import Failure, Finished, Protocol
+
+Scoring = str | Callable[[Any, Any, Any], float] | None
+
+# These score one class of two. scikit-learn takes that to be the label 1; here it is the minority.
+_OF_THE_MINORITY = {
+    "f1": (metrics.f1_score, {"zero_division": 0}),
+    "precision": (metrics.precision_score, {"zero_division": 0}),
+    "recall": (metrics.recall_score, {}),
+    "jaccard": (metrics.jaccard_score, {}),
+    "average_precision": (
+        metrics.average_precision_score,
+        {"response_method": ("decision_function", "predict_proba")},
+    ),
+}
+
+
+class NestedFold(NamedTuple):
+    outer: Fold
+    inner: list[Fold]  # made of the outer fold's training rows alone
+
+
+def score_name(scoring: Scoring) -> str:
+    """Return the column that a table gives this score."""
+    if scoring is None or scoring is gmean_scorer:
+        return "gmean"
+    if callable(scoring):
+        return "score"
+    check_names([str(scoring)], ["gmean", *metrics.get_scorer_names()], "scoring")
+    return scoring
+
+
+def make_scorer(scoring: Scoring, y: np.ndarray) -> Any:
+    """Return scikit-learn's scorer for a dataset with the labels y, or None for G-mean."""
+    if (name := score_name(scoring)) == "gmean":
+        return None
+    if name not in _OF_THE_MINORITY:
+        return metrics.get_scorer(scoring)
+    classes, counts = np.unique(y, return_counts=True)
+    if len(classes) > 2:
+        raise ValueError(
+            f"The score {name!r} is for two classes, and there are {len(classes)}. "
+            "Use one such as 'f1_macro' or 'balanced_accuracy'."
+        )
+    metric, options = _OF_THE_MINORITY[name]
+    return metrics.make_scorer(metric, pos_label=classes[_minority(counts)], **options)
+
+
+def prepare(fold: Fold, seed: int) -> NestedFold:
+    training = Rows(fold.X_train, fold.y_train, fold.groups, fold.time)
+    return NestedFold(preprocess(fold), inner_folds(training, seed))
+
+
+def inner_folds(rows: Rows, seed: int) -> list[Fold]:
+    return [preprocess(rows.fold(*pair)) for pair in inner_splits(rows, seed)]
+
+
+def choose_point(method: Method, y: np.ndarray, inner: list[Fold], seed: int) -> Point:
+    """Return the point of best mean score on the inner folds. A tie goes to the first."""
+    points = method.points(y)
+    if len(points) == 1:
+        return points[0]
+    scores = [score_points(method.seeded(seed), points, f, scorer=method.scorer) for f in inner]
+    return points[np.nanargmax(np.mean(scores, axis=0))]
+
+
+def fit_fold(method: Method, fold: NestedFold, seed: int) -> tuple[Any, Point]:
+    """Return the model refitted on the outer training rows, and the point chosen for it."""
+    point = choose_point(method, fold.outer.y_train, fold.inner, seed)
+    return with_point(method.seeded(seed), point).fit(fold.outer.X_train, fold.outer.y_train), point
+
+
+def score_fold(method: Method, fold: NestedFold, seed: int) -> dict[str, Any]:
+    """Return the outer test scores. Recall and precision have a value for each class, in order."""
+    X_test, truth = fold.outer.X_test, fold.outer.y_test
+    with one_thread():
+        start = process_time()
+        model, point = fit_fold(method, fold, seed)
+        predicted = model.predict(X_test)
+        seconds = process_time() - start
+        gmean = gmean_score(truth, predicted)
+        score = method.scorer(model, X_test, truth) if method.scorer else gmean
+    if not np.isfinite(score):
+        raise ValueError(f"Its score in a fold is {score}.")
+    precision, recall, *_ = metrics.precision_recall_fscore_support(
+        truth, predicted, labels=np.unique(fold.outer.y_train), zero_division=0
+    )
+    return {
+        "gmean": gmean,
+        "score": float(score),
+        "recall": recall.tolist(),
+        "precision": precision.tolist(),
+        "seconds": seconds,
+        "parameters": describe_point(point),
+    }
+
+
+NESTED = Protocol(prepare, score_fold)
+
+
+def fold_table(finished: Finished, score: str = "gmean") -> pd.DataFrame:
+    """Return the table that `study` describes."""
+    rows = []
+    for dataset in finished.datasets():
+        last = finished.folds(dataset, 0)[-1]
+        counts = np.unique(np.concatenate([last.y_train, last.y_test]), return_counts=True)[1]
+        minority, majority = _minority(counts), counts.argmax()
+        for key in (key for key in finished.work if key[0] == dataset):
+            names = {"dataset": dataset, "method": key[1]}
+            if key in finished.failures:
+                rows.append(names | finished.failures[key]._asdict())
+            rows += [
+                {
+                    **names,
+                    "run": run,
+                    "fold": position,
+                    score: fold.get("score"),
+                    "gmean": fold["gmean"],
+                    "recall_minority": fold["recall"][minority],
+                    "recall_majority": fold["recall"][majority],
+                    "precision_minority": fold["precision"][minority],
+                    "seconds": fold["seconds"],
+                    "parameters": fold["parameters"],
+                }
+                for run, folds in enumerate(finished.results.get(key, []))
+                for position, fold in enumerate(folds)
+            ]
+    scores = dict.fromkeys([score, "gmean", "recall_minority", "recall_majority"])
+    columns = ["dataset", "method", "run", "fold", *scores, "precision_minority", "seconds"]
+    columns += ["parameters", *(Failure._fields if finished.failures else [])]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _minority(counts: np.ndarray) -> int:
+    """Return the smallest class's position. Of equals, it is the last, as 1 is of 0 and 1."""
+    return len(counts) - 1 - int(counts[::-1].argmin())

@@ -1,0 +1,119 @@
+"""Pictures and print for the tables that `compare` and `rank_methods` return."""
+
+from itertools import cycle
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from elmlab.evaluation.significance import BEHIND, BEST, TIED, TOO_FEW
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#666666"
+
+_STYLES = {BEST: ("*", GREEN, 13), TIED: ("o", GREEN, 6), BEHIND: ("x", GREY, 6)}
+_LATEX_SIGNS = {
+    **{sign: "\\" + sign for sign in "&%$#_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"},
+}
+_CLASS_MARKERS = "o^sDv<>Ph*"
+_CLASS_COLOURS = [BLUE, ORANGE, "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+
+
+def new_figure(width: float, height: float) -> "Figure":
+    from matplotlib.figure import Figure  # `import elmlab` does not load matplotlib
+
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def plot_comparison(table: pd.DataFrame, figure: "Figure | None" = None) -> "Figure":
+    """Return a figure of each method's score with its spread, and of its recall of each class.
+
+    `table` is what `compare` returns. Give an empty `figure` to draw there, and not in a new one.
+    """
+    score = next(name for name in table if f"{name}_std" in table)
+    ran = table.dropna(subset="gmean").reset_index(drop=True)
+    if ran.empty:
+        raise ValueError("No method ran, so there is nothing to plot. See the verdict column.")
+    figure = figure or new_figure(9.5, 2.2 + 0.26 * len(ran))
+    left, right = figure.subplots(1, 2, sharey=True)
+    for verdict, rows in ran.groupby("verdict", sort=False):
+        marker, color, size = _STYLES.get(verdict, ("o", GREY, 6))
+        style = {"fmt": marker, "color": color, "markersize": size, "label": verdict}
+        left.errorbar(rows[score], rows.index, xerr=rows[f"{score}_std"], **style)
+    recalls = ran.filter(regex="^recall_").drop(columns=[score, f"{score}_std"], errors="ignore")
+    for column, marker, color in zip(recalls, cycle(_CLASS_MARKERS), cycle(_CLASS_COLOURS)):
+        label = _as_text(f"class {column.removeprefix('recall_')}")
+        right.plot(ran[column], ran.index, marker, color=color, label=label, alpha=0.85)
+    left.set_yticks(ran.index, [_as_text(name) for name in ran["method"]])
+    left.set(
+        xlabel=f"{_score_name(score)}, ± one standard deviation over folds",
+        ylim=(len(ran) - 0.4, -0.6),
+    )
+    right.set(xlabel="recall", xlim=(-0.03, 1.03))
+    for axes, n_columns in ((left, 2), (right, 3)):
+        axes.grid(alpha=0.3)
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=n_columns, frameon=False)
+    return figure
+
+
+def plot_ranking(ranking: pd.DataFrame, figure: "Figure | None" = None) -> "Figure":
+    """Return a critical-difference diagram: mean ranks, with a bar for each run of methods of which
+    no two can be told apart.
+
+    `ranking` is what `rank_methods` returns. Give an empty `figure` to draw there.
+    """
+    ranks, runs = ranking["mean_rank"].to_numpy(), _tied_runs(ranking)
+    figure = figure or new_figure(7.5, 1.6 + 0.26 * (len(ranks) + len(runs) / 2))
+    axes, bottom = figure.subplots(), len(ranks) + len(runs) / 2
+    axes.vlines(ranks, range(len(ranks)), bottom, color=GREY, linewidth=0.6)
+    axes.plot(ranks, range(len(ranks)), "o", color=BLUE)
+    too_few = (ranking["verdict"] == TOO_FEW).any()
+    for row, (first, last) in enumerate(runs):
+        label = None if row else TOO_FEW if too_few else "cannot be told apart (Wilcoxon, Holm)"
+        ends = ranks[first] - 0.02, ranks[last] + 0.02
+        axes.plot(ends, [len(ranks) - 0.2 + row / 2] * 2, color="black", linewidth=3, label=label)
+    axes.set_yticks(range(len(ranks)), [_as_text(name) for name in ranking["method"]])
+    axes.set(xlabel="mean rank (1 is best)", xlim=(0.8, len(ranks) + 0.2), ylim=(bottom, -0.7))
+    axes.set_title(f"Friedman's p = {ranking['friedman_p'].iloc[0]:.2g}", loc="left", fontsize=10)
+    axes.grid(axis="y", alpha=0.3)
+    if runs:
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderpad=0)
+    return figure
+
+
+def _tied_runs(ranking: pd.DataFrame) -> list[tuple[int, int]]:
+    """Return the first and last position of each longest run of methods that are all tied."""
+    names, tied = list(ranking["method"]), list(ranking["tied_with"])
+    runs: list[tuple[int, int]] = []
+    for first in range(len(names)):
+        last = first
+        while last + 1 < len(names) and set(names[first : last + 1]) <= set(tied[last + 1]):
+            last += 1
+        if last > first and (not runs or last > runs[-1][1]):
+            runs.append((first, last))
+    return runs
+
+
+def ranking_to_latex(ranking: pd.DataFrame) -> str:
+    """Return the table of `rank_methods` as a LaTeX tabular, which needs no package."""
+    score, signs = ranking.columns[2], str.maketrans(_LATEX_SIGNS)
+    head = rf"Method & Mean rank & {_score_name(score).translate(signs)} & Holm $p$ & Verdict \\"
+    rows = [
+        rf"{str(name).translate(signs)} & {rank:.2f} & {mean:.3f} & {p:.2g} & {verdict} \\"
+        for name, rank, mean, p, verdict, *_ in ranking.itertuples(index=False)
+    ]
+    lines = [r"\begin{tabular}{lrrrl}", r"\hline", head, r"\hline", *rows, r"\hline"]
+    return "\n".join([*lines, r"\end{tabular}"])
+
+
+def _score_name(column: str) -> str:
+    return "G-mean" if column == "gmean" else column
+
+
+def _as_text(label: object) -> str:
+    """Shorten a user's label, and keep matplotlib from reading a pair of $ as mathematics."""
+    text = str(label)
+    return (text if len(text) <= 24 else text[:23] + "…").replace("$", r"\$")

@@ -1,0 +1,127 @@
+"""Running methods on datasets, a fold at a time and in parallel, and saving what finishes."""
+
+import traceback
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from joblib import Parallel, delayed, parallel_config
+from tqdm import tqdm
+
+from elmlab.evaluation.folds import Fold
+from elmlab.evaluation.methods import Method
+from elmlab.evaluation.store import ResultFolder, Task
+
+Work = Mapping[tuple[str, str], Method]  # what to run, by the names of its dataset and method
+
+
+class Protocol(NamedTuple):
+    prepare: Callable[[Fold, int], Any]  # from a fold and a seed, what every method shares
+    score_fold: Callable[[Method, Any, int], Any]
+    combine: Callable[[list[Any]], Any] = list  # a run's result, as JSON, from those of its folds
+
+
+class Failure(NamedTuple):
+    error: str
+    traceback: str = ""
+
+
+@dataclass(frozen=True)
+class Finished:
+    """Each dataset and method of the work has a result for each run, or else a failure."""
+
+    work: Work
+    results: dict[tuple[str, str], list[Any]]
+    failures: dict[tuple[str, str], Failure]
+    folds: Callable[[str, int], list[Fold]]  # a dataset's folds in a run, not yet preprocessed
+    seeds: list[int]  # each run's
+
+    def datasets(self) -> list[str]:
+        return list(dict.fromkeys(dataset for dataset, _ in self.work))
+
+
+def finish(
+    protocol: Protocol,
+    work: Work,
+    folds: Callable[[str, int], list[Fold]],
+    seeds: list[int],
+    folder: ResultFolder | None = None,
+    n_jobs: int | None = -1,
+    progress: bool = True,
+) -> Finished:
+    """Do whatever the folder does not hold yet, and return all of it."""
+    sizes = {}  # splitting every dataset now refuses a bad one before any work is done
+    for dataset in dict.fromkeys(dataset for dataset, _ in work):
+        first = folds(dataset, 0)
+        sizes[dataset] = len(first), len(first[-1].y_train) + len(first[-1].y_test)
+    failures = {
+        (d, m): Failure(f"too slow to tune past {limit:,} rows, and there are {sizes[d][1]:,}")
+        for (d, m), method in work.items()
+        if (limit := method.max_rows) and sizes[d][1] > limit
+    }
+    runs = range(len(seeds))
+    tasks = [Task(*key, run) for run in runs for key in work if key not in failures]
+    done = {task: folder.load(task) if folder else None for task in tasks}
+    pending = [task for task in tasks if done[task] is None]
+
+    def calls() -> Iterator[Any]:
+        for (dataset, run), group in groupby(pending, key=lambda task: (task.dataset, task.run)):
+            with _in_this_process():
+                prepared = [protocol.prepare(fold, seeds[run]) for fold in folds(dataset, run)]
+            for task in group:
+                for position, fold in enumerate(prepared):
+                    arguments = work[task[:2]], fold, seeds[run]
+                    yield delayed(_attempt)(task, position, protocol.score_fold, *arguments)
+
+    total, left = (sum(sizes[task.dataset][0] for task in some) for some in (tasks, pending))
+    scored: dict[Task, dict[int, Any]] = defaultdict(dict)
+    parallel = Parallel(n_jobs, return_as="generator_unordered", batch_size=1)
+    with tqdm(
+        total=total, initial=total - left, unit="fold", smoothing=0, disable=not progress
+    ) as bar:
+        for task, position, result in parallel(calls()):
+            bar.update()
+            if isinstance(result, Failure):
+                failures.setdefault(task[:2], result)
+                continue
+            scored[task][position] = result
+            if len(scored[task]) == sizes[task.dataset][0]:
+                done[task] = protocol.combine([r for _, r in sorted(scored.pop(task).items())])
+                if folder:
+                    folder.save(task, done[task])
+    results = {key: [done[Task(*key, run)] for run in runs] for key in work if key not in failures}
+    return Finished(work, results, failures, folds, seeds)
+
+
+@contextmanager
+def on_cluster(address: str | None) -> Iterator[None]:
+    """Hand parallel work to the Dask scheduler at `address`, if there is one."""
+    if address is None:
+        yield
+        return
+    if not find_spec("distributed"):
+        raise ValueError('A scheduler needs Dask: python -m pip install "dask[distributed]"')
+    from distributed import Client
+
+    with Client(address), parallel_config(backend="dask"):
+        yield
+
+
+def _attempt(task: Task, position: int, score: Callable[..., Any], *arguments: Any) -> Any:
+    """Return a fold's result, or why it has none, so that the other methods still run."""
+    try:
+        with _in_this_process():
+            return task, position, score(*arguments)
+    except Exception as error:
+        # A ValueError explains itself. Any other, such as KeyError: 'x', needs its name.
+        name = "" if type(error) is ValueError else f"{type(error).__name__}:"
+        return task, position, Failure(" ".join(f"{name} {error}".split()), traceback.format_exc())
+
+
+def _in_this_process() -> parallel_config:
+    """Keep scikit-learn's own use of joblib off a Dask cluster, where it would wait on ours."""
+    return parallel_config(backend="sequential")

@@ -1,0 +1,194 @@
+"""Whether a difference between two methods is more than chance."""
+
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import stats
+
+LEVEL = 0.05
+MOST_EXACT_PAIRS = 500  # counting the signs' patterns takes time n³
+
+DIFFERENT, SAME, TOO_FEW = "different", "no difference", "too few datasets to tell"
+BEST, TIED, BEHIND = "best", "cannot be told from the best", "behind"
+
+
+class TTest(NamedTuple):
+    difference: float  # the mean of a − b
+    low: float  # the 95% interval of that mean
+    high: float
+    p: float
+
+    @property
+    def verdict(self) -> str:
+        return _verdict(self.p)
+
+
+class SignedRankTest(NamedTuple):
+    W: float  # the smaller of the two sums of ranks
+    p: float
+
+    @property
+    def verdict(self) -> str:
+        return _verdict(self.p)
+
+
+class _PowerlessSignedRankTest(SignedRankTest):
+    """A test of so few pairs that no scores could have made it reject."""
+
+    @property
+    def verdict(self) -> str:
+        return TOO_FEW
+
+
+def paired_t_test(a: ArrayLike, b: ArrayLike, *, test_to_train: float = 0.0) -> TTest:
+    """Return the two-sided t-test of paired scores: difference, low, high, p, and a verdict.
+
+    Scores on separate datasets are independent. Scores on the folds of one dataset are not, since
+    their training rows overlap. For those, give `test_to_train`, the ratio of test rows to training
+    rows in a fold: it widens the variance from s²/n to s²(1/n + ratio), after Nadeau and Bengio.
+    """
+    differences = _differences(a, b)
+    n, mean = len(differences), float(differences.mean())
+    error = np.sqrt(differences.var(ddof=1) * (1 / n + test_to_train))
+    if error == 0:
+        return TTest(mean, mean, mean, p=float(mean == 0))
+    margin = float(stats.t.isf(LEVEL / 2, n - 1) * error)
+    p = float(2 * stats.t.sf(abs(mean) / error, n - 1))
+    return TTest(mean, mean - margin, mean + margin, p)
+
+
+def signed_rank_test(a: ArrayLike, b: ArrayLike) -> SignedRankTest:
+    """Return Wilcoxon's two-sided signed-rank test of paired scores: W, p, and a verdict.
+
+    Pairs of equal scores are left out, and tied differences share their mean rank. p is exact: the
+    share of all patterns of signs on those ranks that are as one-sided. Past 500 pairs, it is the
+    normal approximation. Fewer than six unequal pairs cannot reach 0.05, and the verdict says so.
+    """
+    differences = _differences(a, b)
+    differences = differences[differences != 0]
+    if not len(differences):
+        return SignedRankTest(W=0.0, p=1.0)
+    ranks = stats.rankdata(np.abs(differences))
+    W = float(min(ranks[differences > 0].sum(), ranks[differences < 0].sum()))
+    kind = SignedRankTest if _least_p(len(ranks)) < LEVEL else _PowerlessSignedRankTest
+    return kind(W, min(1.0, 2 * _chance_of_at_most(W, ranks)))
+
+
+def _chance_of_at_most(W: float, ranks: np.ndarray) -> float:
+    """SciPy's choice of method for tied ranks varies with its version, so they are counted here."""
+    if len(ranks) > MOST_EXACT_PAIRS:
+        return float(stats.norm.cdf(W, ranks.sum() / 2, np.linalg.norm(ranks) / 2))
+    chances = np.eye(1, round(2 * W) + 1)[0]  # of each sum up to W, in steps of ½
+    for steps in np.round(2 * ranks).astype(int):
+        chances[steps:] += chances[:-steps]
+        chances /= 2
+    return float(chances.sum())
+
+
+def _least_p(n_pairs: int) -> float:
+    return 2 * 0.5**n_pairs
+
+
+def rank_methods(scores: pd.DataFrame, *, score: str = "gmean") -> pd.DataFrame:
+    """Rank the methods of a study over its datasets, and say which can be told apart.
+
+    Args:
+        scores: A table such as `study` returns, with the columns dataset, method and `score`.
+            The rows of one method on one dataset are averaged.
+        score: The column to rank by. Higher is better.
+
+    Returns:
+        A row for each method, best first. `mean_rank` is 1 for a method that always comes first,
+        and the mean score follows it. `p_value` is that of `compare_pairs` against the first
+        method, which `verdict` puts in words. `tied_with` names the methods that cannot be told
+        from this one. `friedman_p`, the same in every row, tests whether all rank alike.
+    """
+    means, pairs = _means(scores, score), compare_pairs(scores, score=score)
+    pairs = pd.concat([pairs, pairs.rename(columns={"a": "b", "b": "a"})]).set_index(["a", "b"])
+    ranks, names, best = _ranks(means), list(means), means.columns[0]
+    words = {DIFFERENT: BEHIND, SAME: TIED, TOO_FEW: TOO_FEW}
+    return pd.DataFrame(
+        {
+            "method": names,
+            "mean_rank": ranks.mean().to_numpy(),
+            score: means.mean().to_numpy(),
+            "p_value": [1.0, *(pairs["p_holm"][best, name] for name in names[1:])],
+            "verdict": [BEST, *(words[pairs["verdict"][best, name]] for name in names[1:])],
+            "tied_with": [
+                tuple(b for b in names if b != a and pairs["verdict"][a, b] != DIFFERENT)
+                for a in names
+            ],
+            "friedman_p": _friedman_p(ranks.to_numpy()),
+        }
+    )
+
+
+def compare_pairs(scores: pd.DataFrame, *, score: str = "gmean") -> pd.DataFrame:
+    """Test every pair of a study's methods over its datasets. The arguments are `rank_methods`'s.
+
+    Returns:
+        A row for each pair, `a` being the better ranked: the mean `difference` a − b, the `p` of
+        `signed_rank_test`, `p_holm`, which Holm's method has corrected for the number of pairs,
+        and a `verdict` from that. More methods need more datasets before any pair can differ:
+        two need 6, and five need 9. With fewer, the verdict says so.
+    """
+    means = _means(scores, score)
+    pairs = pd.DataFrame(combinations(means, 2), columns=["a", "b"])
+    differences = [_differences(means[a], means[b]) for a, b in pairs.to_numpy()]
+    pairs["difference"] = np.mean(differences, axis=1)
+    pairs["p"] = [signed_rank_test(d, 0 * d).p for d in differences]
+    rising = pairs["p"].sort_values(kind="stable")
+    pairs["p_holm"] = (rising * np.arange(len(pairs), 0, -1)).cummax().clip(upper=1)
+    powerless = (_least_p(len(means)) * len(pairs) >= LEVEL) & np.any(differences, axis=1)
+    pairs["verdict"] = pairs["p_holm"].map(_verdict).mask(powerless, TOO_FEW)
+    return pairs
+
+
+def _means(scores: pd.DataFrame, score: str) -> pd.DataFrame:
+    """Return a row for each dataset and a column for each method, the best ranked first."""
+    if missing := [name for name in ("dataset", "method", score) if name not in scores]:
+        raise ValueError(f"scores has no column {missing[0]!r}. Give what `study` returns.")
+    cells = scores.groupby(["dataset", "method"], sort=False, observed=True)[score]
+    means = cells.agg(lambda values: values.mean(skipna=False)).unstack()
+    if min(means.shape) < 2:
+        raise ValueError(
+            "Ranking needs at least two methods and two datasets, but there are "
+            f"{means.shape[1]} and {len(means)}. For one dataset, use `compare`."
+        )
+    if len(gaps := np.argwhere(means.isna())):
+        dataset, method = means.index[gaps[0, 0]], means.columns[gaps[0, 1]]
+        raise ValueError(f"{method} lacks a score on {dataset}. Leave out one or the other.")
+    order = pd.DataFrame({"rank": _ranks(means).mean(), "loss": -means.mean()})
+    return means[order.sort_values(["rank", "loss"]).index]
+
+
+def _ranks(means: pd.DataFrame) -> pd.DataFrame:
+    return means.round(12).rank(axis=1, ascending=False)
+
+
+def _friedman_p(ranks: np.ndarray) -> float:
+    """Friedman's χ², allowing for ties. SciPy's refuses two methods, and gives NaN if all tie."""
+    k = ranks.shape[1]
+    centred = ranks - (k + 1) / 2
+    if not centred.any():
+        return 1.0
+    return float(stats.chi2.sf((k - 1) * (centred.sum(0) ** 2).sum() / (centred**2).sum(), k - 1))
+
+
+def _differences(a: ArrayLike, b: ArrayLike) -> np.ndarray:
+    first, second = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
+    if first.shape != second.shape or first.ndim != 1 or len(first) < 2:
+        raise ValueError(
+            "A paired test needs two lists of the same length, with at least two scores each, "
+            f"but their shapes are {first.shape} and {second.shape}."
+        )
+    if not np.isfinite(first - second).all():
+        raise ValueError("A score is missing or infinite. Leave that pair out.")
+    return (first - second).round(12)  # so that rounding error neither makes nor breaks a tie
+
+
+def _verdict(p: float) -> str:
+    return DIFFERENT if p < LEVEL else SAME

@@ -1,0 +1,73 @@
+"""Running an experiment, from the choice of work to the files that it writes."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from elmlab.datasets.bundled import INSTALL_PIMA
+from elmlab.evaluation.folds import run_seed
+from elmlab.evaluation.methods import check_names
+from elmlab.evaluation.runner import finish
+from elmlab.evaluation.store import ResultFolder
+from elmlab.experiments import choudhary, ladder, li, nested
+from elmlab.experiments.experiment import KeelFolds, ShuffledFolds, fingerprint
+
+EXPERIMENTS = {
+    "li": li.EXPERIMENT,
+    "choudhary": choudhary.EXPERIMENT,
+    "ladder": ladder.EXPERIMENT,
+    "nested": nested.experiment(nested.BOTH_PAPERS),
+    "further": nested.experiment(nested.FURTHER),
+    "multiclass": nested.experiment(nested.MULTICLASS, nested.MULTICLASS_METHODS),
+    "multiclass-further": nested.experiment(nested.MULTICLASS_FURTHER, nested.MULTICLASS_METHODS),
+}
+
+
+def reproduce(
+    name: str,
+    out: Path,
+    *,
+    datasets: Sequence[str] | None = None,
+    methods: Sequence[str] | None = None,
+    runs: int | None = None,
+    seed: int = 0,
+    folds: Path | None = None,
+    n_jobs: int = -1,
+    say: Callable[[str], None] = print,
+) -> pd.DataFrame:
+    """Run what `out` lacks of an experiment, write its tables and figures, and return a summary."""
+    experiment = EXPERIMENTS[name]
+    known = {**experiment.work, **experiment.on_request}
+    check_names(datasets or [], dict.fromkeys(d for d, _ in known), "dataset")
+    check_names(methods or [], dict.fromkeys(m for _, m in known), "method")
+    asked = [
+        (dataset, method)
+        for dataset, method in (known if methods else experiment.work)
+        if dataset in (datasets or [dataset]) and method in (methods or [method])
+    ]
+    if not asked:
+        raise ValueError(f"{name} runs none of those methods on those datasets.")
+
+    source = KeelFolds(folds) if folds else ShuffledFolds(seed)
+    files = {dataset: source.files(dataset) for dataset, _ in asked}
+    available = [dataset for dataset in files if files[dataset]]
+    if missing := ", ".join(dataset for dataset in files if not files[dataset]):
+        how = f"To get {missing}, which elmlab does not bundle: {INSTALL_PIMA}"
+        if not available:
+            raise ValueError(f"There is no dataset to run. {how}")
+        say(f"Running without {missing}: every mean covers the other {len(available)}. {how}")
+
+    settings = {"experiment": name, "seed": seed, "folds": "KEEL" if folds else "shuffled"}
+    folder = ResultFolder(out, settings, {d: fingerprint(files[d]) for d in available})
+    work = {(d, m): known[d, m] for d in available for e, m in asked if e == d}
+    seeds = [run_seed(seed, run) for run in range(runs or experiment.runs)]
+    finished = finish(experiment.protocol, work, source.folds, seeds, folder, n_jobs)
+    if finished.failures:
+        (dataset, method), failure = next(iter(finished.failures.items()))
+        raise ValueError(f"{method} failed on {dataset}: {failure.error}")
+
+    tables = experiment.tables(finished)
+    covered = {"datasets": available, "methods": list(dict.fromkeys(m for _, m in work))}
+    folder.write_tables({**covered, "runs": len(seeds)}, tables, experiment.figures(tables))
+    return experiment.summary(tables)

@@ -1,0 +1,65 @@
+"""Two usual remedies for imbalance that leave the ELM itself alone. `compare` offers both."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from elmlab.core.features import Seed
+from elmlab.core.labels import encode_targets
+from elmlab.models.sigmoid import ELM
+
+
+class SmoteELM(ELM):
+    """`ELM` on rows that SMOTE has brought to the size of the largest class."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:  # type: ignore[override]
+        """Learn from the rows X, their labels y, and new rows drawn between neighbours."""
+        return super().fit(*smote(X, y, self.random_state))
+
+
+def smote(X: ArrayLike, y: ArrayLike, seed: Seed) -> Any:
+    """Return X and y with new rows, so that every class is as large as the largest."""
+    from imblearn.over_sampling import SMOTE  # slow to import, and seldom needed
+
+    smallest = np.unique(y, return_counts=True)[1].min()
+    if smallest < 2:
+        raise ValueError("SMOTE needs two training rows of every class.")
+    return SMOTE(k_neighbors=min(5, smallest - 1), random_state=seed).fit_resample(X, y)
+
+
+class ThresholdELM(ELM):
+    """`ELM` that answers a class once its estimated odds pass `odds` times its odds in training.
+
+    With `odds` = 1, the threshold is the mean target.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_hidden: int = 100,
+        C: float = 256.0,
+        odds: float = 1.0,
+        weight_range: float = 1,
+        random_state: Seed = None,
+    ) -> None:
+        super().__init__(
+            n_hidden=n_hidden, C=C, weight_range=weight_range, random_state=random_state
+        )
+        self.odds = odds
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn as `ELM` does, and then place the thresholds."""
+        super().fit(X, y, sample_weight)
+        self.thresholds_ = thresholds(np.unique(y, return_counts=True)[1], self.odds)
+        return self
+
+    def _outputs(self, X: np.ndarray) -> np.ndarray:
+        return super()._outputs(X) - self.thresholds_
+
+
+def thresholds(counts: np.ndarray, odds: float) -> np.ndarray:
+    """Return the mean of each column of targets, with each +1 counted `odds` times."""
+    is_target = encode_targets(np.arange(len(counts)), len(counts)) > 0
+    inside, outside = odds * counts @ is_target, counts @ ~is_target
+    return (inside - outside) / (inside + outside)

@@ -1,0 +1,109 @@
+import json
+import shutil
+
+import pandas as pd
+import pytest
+
+from elmlab import load_results
+from elmlab._paths import bundled_folder
+from elmlab.evaluation import store
+from elmlab.evaluation.store import ResultFolder, Task
+
+TASK = Task("glass1", "WELM", 0)
+
+
+def open_folder(path):
+    return ResultFolder(path, {"seed": 0}, {"glass1": "abc"})
+
+
+@pytest.fixture
+def finished(tmp_path):
+    folder = open_folder(tmp_path)
+    scores = pd.DataFrame({"dataset": ["glass1"], "gmean": [0.5]})
+    folder.write_tables({"runs": 1}, {"scores": scores}, {})
+    return tmp_path
+
+
+@pytest.mark.parametrize("remains", ["", "[0.1, 0."])
+def test_work_that_a_power_cut_damaged_counts_as_not_done(remains, tmp_path):
+    folder = open_folder(tmp_path)
+    folder.save(TASK, [0.1, 0.2])
+    assert open_folder(tmp_path).load(TASK) == [0.1, 0.2]
+    (tmp_path / "work" / "glass1" / "WELM.0.json").write_text(remains)
+    assert folder.load(TASK) is None
+
+
+def test_a_kill_while_the_settings_were_first_written_is_harmless(tmp_path):
+    (tmp_path / "settings.part").write_text('{"format')
+    open_folder(tmp_path)
+    assert [file.name for file in tmp_path.iterdir()] == ["settings.json"]
+
+
+@pytest.mark.parametrize("name", [".DS_Store", "Thumbs.db", "desktop.ini", "._scores.csv"])
+def test_what_a_file_manager_leaves_is_ignored(name, tmp_path):
+    (tmp_path / name).write_bytes(b"\0")
+    open_folder(tmp_path).write_tables({}, {"scores": pd.DataFrame({"gmean": [0.5]})}, {})
+    with pytest.raises(ValueError, match="It has: scores.$"):
+        load_results(tmp_path, "ranks")
+
+
+@pytest.mark.parametrize("name", ["li", "nested"])
+@pytest.mark.parametrize(
+    "cut",
+    [lambda text: "", lambda text: text[:-3], lambda text: "".join(text.splitlines(True)[:-1])],
+)
+def test_a_table_cut_short_is_named_with_the_way_to_remake_it(name, cut, tmp_path):
+    """Li's stored folder has no counts of rows, as release 0.1.0 wrote it."""
+    stored = bundled_folder("data") / "results" / name
+    shutil.copy(stored / "settings.json", tmp_path)
+    (tmp_path / "scores.csv").write_text(cut((stored / "scores.csv").read_text()))
+    with pytest.raises(ValueError, match="scores.csv is cut short. Run the command"):
+        load_results(tmp_path)
+
+
+def test_other_package_versions_are_not_mixed_in(finished, monkeypatch):
+    monkeypatch.setattr(store, "version", lambda name: "99")
+    with pytest.raises(ValueError, match="other packages"):
+        open_folder(finished)
+
+
+def test_a_folder_loads_by_path_or_by_text(finished):
+    for name in (finished, str(finished)):
+        assert load_results(name).to_dict("list") == {"dataset": ["glass1"], "gmean": [0.5]}
+
+
+def test_an_unknown_name_lists_the_stored_ones():
+    with pytest.raises(ValueError, match="'lee' is neither a folder of results nor one of .*li"):
+        load_results("lee")
+
+
+def test_an_unknown_table_lists_the_tables(finished):
+    with pytest.raises(ValueError, match="no table 'ranks'. It has: scores"):
+        load_results(finished, "ranks")
+
+
+def test_a_folder_stopped_before_all_its_tables_were_written_is_unfinished(tmp_path):
+    open_folder(tmp_path)
+    with pytest.raises(ValueError, match="unfinished"):
+        load_results(tmp_path)
+    (tmp_path / "scores.csv").write_text("dataset,gmean\ngla")
+    with pytest.raises(ValueError, match="unfinished"):
+        load_results(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("{", "damaged"),
+        ("[]", "damaged"),
+        ('{"editor.tabSize": 2}', "not written by elmlab"),
+        ('{"format_version": 1}', "not written by elmlab"),
+        (json.dumps({"format_version": 2}), "in format 2.*Upgrade elmlab"),
+    ],
+)
+@pytest.mark.parametrize("read", [load_results, open_folder])
+def test_settings_that_cannot_be_read_are_refused_and_kept(read, settings, message, finished):
+    (finished / "settings.json").write_text(settings)
+    with pytest.raises(ValueError, match=message):
+        read(finished)
+    assert (finished / "settings.json").read_text() == settings

@@ -1,0 +1,20 @@
+import numpy as np
+import pytest
+
+from elmlab import ELM
+from elmlab.models.rivals import SmoteELM, ThresholdELM, smote
+
+
+@pytest.mark.parametrize(("odds", "threshold"), [(1, 0.5), (1 / 3, 0)])
+def test_the_threshold_is_the_mean_target_moved_by_the_odds(odds, threshold, problem):
+    X, y = problem((60, 20))
+    plain = ELM(random_state=0).fit(X, y).decision_function(X)
+    moved = ThresholdELM(odds=odds, random_state=0).fit(X, y).decision_function(X)
+    np.testing.assert_allclose(plain - moved, threshold, atol=1e-12)
+
+
+def test_smote_balances_a_class_of_two_rows_and_refuses_one(problem):
+    _, labels = smote(*problem((30, 2)), seed=0)
+    assert np.unique(labels, return_counts=True)[1].tolist() == [30, 30]
+    with pytest.raises(ValueError, match="two training rows"):
+        SmoteELM().fit(*problem((30, 1)))
