@@ -1,6 +1,5 @@
 """Driving a real JupyterLab in Chromium, for the browser tests and the slider benchmark."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -11,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import Locator, Page, expect, sync_playwright
+
+from tools.lessons import NOTEBOOKS, environment
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 WINDOW_WIDTH, WINDOW_HEIGHT = 1280, 720
@@ -26,14 +27,14 @@ _OFFLINE = [
 
 
 @contextmanager
-def serve(folder: Path) -> Iterator[str]:
+def serve(folder: Path, checkout: Path = NOTEBOOKS.parent) -> Iterator[str]:
     """Run `elmlab start` in `folder`, with Jupyter's settings kept there. Yield its address."""
     homes = {f"JUPYTER_{kind}_DIR": str(folder / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
     options = ["--no-browser", "--port=0", "--LabApp.expose_app_in_browser=True", *_OFFLINE]
     command, log = [sys.executable, "-m", "elmlab.cli", "start", *options], folder / "server.log"
     with log.open("w") as stream:
         server = subprocess.Popen(
-            command, cwd=folder, env=os.environ | homes, stdout=stream, stderr=stream
+            command, cwd=folder, env=environment(checkout) | homes, stdout=stream, stderr=stream
         )
     try:
         deadline = time.monotonic() + PATIENCE
@@ -48,11 +49,13 @@ def serve(folder: Path) -> Iterator[str]:
 
 
 @contextmanager
-def window() -> Iterator[Page]:
+def window(density: float = 1) -> Iterator[Page]:
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
-        page = browser.new_page(viewport={"width": WINDOW_WIDTH, "height": WINDOW_HEIGHT})
+        page = browser.new_page(
+            viewport={"width": WINDOW_WIDTH, "height": WINDOW_HEIGHT}, device_scale_factor=density
+        )
         page.set_default_timeout(PATIENCE * 1000)
         yield page
         browser.close()
@@ -103,7 +106,9 @@ class JupyterLab:
 
     def lab_names(self) -> list[str]:
         """Return the name of the function that draws each lab."""
-        return re.findall(r"^Lab\(\s*(\w+)", "\n".join(self.sources()), re.MULTILINE)
+        return re.findall(
+            r"^(?:\w+ = )?(?:Live)?Lab\(\s*(\w+)", "\n".join(self.sources()), re.MULTILINE
+        )
 
     def nudge(self, lab: Locator, forwards: bool = True) -> None:
         """Step a lab's first slider by a key, or else its first menu. Backwards undoes it."""

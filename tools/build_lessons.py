@@ -9,7 +9,7 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 
 from elmlab.commands.jupyter import drop_widget_views
-from tools.lessons import NAMES, NOTEBOOKS, learners_cells, notebook_path, tags
+from tools.lessons import NAMES, NOTEBOOKS, environment, learners_cells, notebook_path, tags
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -20,7 +20,7 @@ METADATA = {
 def execute(name: str) -> NotebookNode:
     """Run a lesson in a new kernel, and return it as it is to be stored."""
     notebook = nbformat.v4.new_notebook(cells=learners_cells(name))
-    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
+    os.environ.update(environment())
     client = NotebookClient(notebook, kernel_name="python3", record_timing=False)
     client.coalesce_streams = True
     client.execute(cwd=str(NOTEBOOKS))
@@ -37,10 +37,10 @@ def is_in_step(name: str) -> bool:
     if not notebook_path(name).exists():
         return False
     stored = nbformat.read(notebook_path(name), as_version=4).cells
-    return _essence(stored) == _essence(learners_cells(name))
+    return _types_texts_and_tags(stored) == _types_texts_and_tags(learners_cells(name))
 
 
-def _essence(cells: list[NotebookNode]) -> list[tuple[str, str, list[str]]]:
+def _types_texts_and_tags(cells: list[NotebookNode]) -> list[tuple[str, str, list[str]]]:
     return [(cell.cell_type, cell.source, tags(cell)) for cell in cells]
 
 

@@ -1,6 +1,9 @@
-"""Where the lessons are, and how a source becomes the cells that a learner sees."""
+"""Where the lessons are, and how a source becomes the cells that a learner sees and runs."""
 
+import ast
+import os
 from pathlib import Path
+from typing import Any
 
 import jupytext
 from nbformat import NotebookNode
@@ -25,3 +28,20 @@ def learners_cells(name: str) -> list[NotebookNode]:
 
 def notebook_path(name: str) -> Path:
     return NOTEBOOKS / f"{name}.ipynb"
+
+
+def run_cell(cell: NotebookNode, names: dict[str, Any]) -> Any:
+    """Run a cell as a notebook would, and return the value that it shows."""
+    if cell.cell_type != "code":
+        return None
+    tree = ast.parse(cell.source)
+    last = tree.body[-1] if tree.body else None
+    if not isinstance(last, ast.Expr):
+        return exec(compile(tree, "<cell>", "exec"), names)
+    exec(compile(ast.Module(tree.body[:-1], []), "<cell>", "exec"), names)
+    return eval(compile(ast.Expression(last.value), "<cell>", "eval"), names)
+
+
+def environment(checkout: Path = NOTEBOOKS.parent) -> dict[str, str]:
+    """Return the variables under which a kernel imports a checkout, and not an installed copy."""
+    return os.environ | {"PYTHONPATH": str(checkout), "JUPYTER_PREFER_ENV_PATH": "1"}

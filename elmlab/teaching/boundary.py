@@ -20,6 +20,7 @@ _EDGES = (-1 - 1 / (len(_TICKS) - 1), 1 + 1 / (len(_TICKS) - 1))  # of cells cen
 # The last two digits are the opacity. A weak answer is pale, but still shows its class.
 _SHADES = [f"{MAJORITY}38", f"{MAJORITY}10", f"{MINORITY}20", f"{MINORITY}58"]
 _VANISHING = 1e-200
+_WORTH_KEEPING = 1000  # points: the kernel of fewer would only push a costly one out of the cache
 
 
 def boundary_panel(
@@ -34,7 +35,7 @@ def boundary_panel(
     """Return a panel of the training rows over a model's answers, under its test scores.
 
     Args:
-        problem: The rows, of two features.
+        problem: The rows. Any feature after the second is shaded at its median.
         model: A fitted classifier, or a function from points to outputs, positive for the minority.
         name: The first words of the title.
         best: A function like `model`, whose boundary is dashed, to compare with.
@@ -43,8 +44,8 @@ def boundary_panel(
         faded: True for each row to draw faintly.
     """
     X, y = problem.X, problem.y
-    if X.shape[1:] != (2,):
-        raise ValueError(f"A boundary needs rows of two features, but X has shape {X.shape}.")
+    if X.ndim != 2 or X.shape[1] < 2:
+        raise ValueError(f"A boundary needs two features or more, but X has shape {X.shape}.")
     axes = (Axis(label, (-1, 1), [-1, 1]) for label in ("x₁", "x₂"))
     panel = Panel(name, *axes, square=True, facts={"class": np.where(y, "minority", "majority")})
     panel.takes_points = True
@@ -63,8 +64,9 @@ def boundary_panel(
 
 
 def _add_answers(panel: Panel, problem: Problem, model: Any) -> None:
+    others = np.tile(np.median(problem.X[:, 2:], axis=0), (len(GRID), 1))
     # One call for the points that never move, so that their features are kept together.
-    outputs = outputs_of(model, np.vstack([GRID, problem.X_test]))
+    outputs = outputs_of(model, np.vstack([np.c_[GRID, others], problem.X_test]))
     on_grid, on_test = np.split(outputs, [len(GRID)])
     shades = np.where(on_grid > 0, 1, -1) * (1 + 2 * np.abs(on_grid).clip(0, 1))
     square = shades.reshape(len(_TICKS), -1)
@@ -123,7 +125,10 @@ def kernel_outputs(
     These are a kernel model's outputs, made for drawing. The kernel is kept, so a drag of C does
     not rebuild it. An output too small for a float keeps its sign, where a model's becomes zero.
     """
-    outputs = _kernel(_ByValue(points), _ByValue(centres), sigma) @ alpha
+    if len(points) < _WORTH_KEEPING:
+        outputs = _similarities(cdist(points, centres, "sqeuclidean"), sigma) @ alpha
+    else:
+        outputs = _kernel(_ByValue(points), _ByValue(centres), sigma) @ alpha
     for column, heights in zip(outputs.T, alpha.T, strict=True):
         lost, used = np.abs(column) < _VANISHING, heights != 0
         if lost.any() and used.any():

@@ -118,6 +118,8 @@ class Editable:
 
     def _apply(self, edits: Mapping[str, Any]) -> Problem:
         table = np.c_[self._original.X, self._original.y]
+        if table.shape[1] != 3:
+            raise ValueError(f"Only rows of two features can be edited, not {table.shape[1] - 1}.")
         # A row's name includes its draw, so that on other data only the new rows carry over.
         draw = f"{crc32(table.tobytes()):x}"
         rows = {f"{draw}-{position}": row for position, row in enumerate(table)}

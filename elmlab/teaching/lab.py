@@ -3,6 +3,7 @@
 import gc
 import inspect
 import json
+from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
@@ -113,6 +114,37 @@ class Lab:
         """Return the arguments that `draw` would get now."""
         return self._data | {name: control.value for name, control in self.controls.items()}
 
+    def states(self) -> dict[str, Any]:
+        """Return the picture at every position of each control, with the others where they are.
+
+        This is JSON for `replay` in painter.js, which needs no kernel. A control that has no fixed
+        positions, such as a button, is left out.
+        """
+        parts: dict[str, int] = {}  # most marks are the same in many scenes, and are stored once
+
+        def number(part: Any) -> int:
+            return parts.setdefault(json.dumps(part), len(parts))
+
+        controls = [
+            {
+                "name": control.description,
+                "kind": _kind(control),
+                "labels": list(options),
+                "start": list(options.values()).index(control.value),
+                "scenes": [self._stored({name: value}, number) for value in options.values()],
+            }
+            for name, control in self.controls.items()
+            if (options := _positions(control))
+        ]
+        scene = self._stored({}, number)
+        return {"controls": controls, "scene": scene, "parts": list(map(json.loads, parts))}
+
+    def _stored(self, change: dict[str, Any], number: Callable[[Any], int]) -> dict[str, Any]:
+        """Return one state, in which `number(part)` stands for each large part."""
+        _, picture, caption = self._render(partial(self.draw, **self.values() | change))
+        address = f"data:image/png;base64,{b64encode(_small_png(picture)).decode()}"
+        return {"image": number(address), "caption": caption}
+
     def _is_interactive(self) -> bool:
         return bool(self.controls)
 
@@ -122,13 +154,14 @@ class Lab:
     def _compute(self) -> None:
         figure, picture, caption = self._render(partial(self.draw, **self.values()))
         self._latest: tuple[Figure, Image.Image] | None = figure, picture
-        self.caption = caption if isinstance(caption, str) else self._usual_caption
+        self.caption = caption
 
     def _rendered(self) -> tuple[Figure, Image.Image]:
         assert self._latest
         return self._latest
 
-    def _render(self, draw: Callable[[Figure], Any]) -> tuple[Figure, Image.Image, Any]:
+    def _render(self, draw: Callable[[Figure], Any]) -> tuple[Figure, Image.Image, str]:
+        """Return the figure, its picture and its caption."""
         with rc_context(_STYLE), _undisturbed():
             figure = Figure(figsize=self.size, dpi=100, layout="constrained", facecolor="white")
             self._canvas.figure = figure
@@ -136,7 +169,7 @@ class Lab:
             result = draw(figure)
             self._canvas.draw()
         picture = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
-        return figure, picture, result
+        return figure, picture, result if isinstance(result, str) else self._usual_caption
 
     def _build_widget(self) -> None:
         if not _stock_widgets_only:
@@ -200,7 +233,7 @@ class Lab:
             font = ImageFont.truetype(font_manager.findfont("DejaVu Sans"), 11)
             heading = f"Run the cell to get its controls. {settings and 'Shown at '}{settings}"
             ImageDraw.Draw(picture).text((6, 3), heading, fill="#555555", font=font)
-        return _encode(picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1), optimize=True)
+        return _small_png(picture)
 
     def _ipython_display_(self) -> None:
         picture = {"image/png": self._still(), "text/plain": f"Picture: {self.caption}"}
@@ -239,36 +272,12 @@ class LiveLab(Lab):
         """Return the value of each argument now. An editable problem has the learner's edits."""
         return self._with_rows(super().values(), self._painter.edits if self._painter else {})
 
-    def states(self) -> dict[str, Any]:
-        """Return the scene at every position of each control, with the others where they are.
-
-        This is JSON for `replay` in painter.js, which needs no kernel. A control that has no fixed
-        positions, such as a button, is left out.
-        """
-        parts: dict[str, int] = {}  # most marks are the same in many scenes, and are stored once
-
-        def number(part: Any) -> int:
-            return parts.setdefault(json.dumps(part), len(parts))
-
-        def state(change: dict[str, Any]) -> dict[str, Any]:
-            scene = self._scene_at(self._with_rows(Lab.values(self) | change, {}))
-            stored = as_json(scene) | {"caption": scene.caption or self._usual_caption}
-            for panel in (panel for column in stored["columns"] for panel in column):
-                panel |= {key: list(map(number, panel[key])) for key in ("marks", "facts")}
-            return stored
-
-        controls = [
-            {
-                "name": control.description,
-                "kind": _kind(control),
-                "labels": list(options),
-                "start": list(options.values()).index(control.value),
-                "scenes": [state({name: value}) for value in options.values()],
-            }
-            for name, control in self.controls.items()
-            if (options := _positions(control))
-        ]
-        return {"controls": controls, "scene": state({}), "parts": list(map(json.loads, parts))}
+    def _stored(self, change: dict[str, Any], number: Callable[[Any], int]) -> dict[str, Any]:
+        scene = self._scene_at(self._with_rows(super().values() | change, {}))
+        stored = as_json(scene) | {"caption": scene.caption or self._usual_caption}
+        for panel in (panel for column in stored["columns"] for panel in column):
+            panel |= {key: list(map(number, panel[key])) for key in ("marks", "facts")}
+        return stored
 
     def _editable(self) -> dict[str, Editable]:
         return {name: rows for name, rows in self._data.items() if isinstance(rows, Editable)}
@@ -348,6 +357,10 @@ def _setting(control: Any) -> str:
     if isinstance(control, ipywidgets.FileUpload | ipywidgets.Button):
         return ""
     return f"{control.description} = {getattr(control, 'label', '') or control.value}"
+
+
+def _small_png(picture: Image.Image) -> bytes:
+    return _encode(picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1), optimize=True)
 
 
 def _encode(picture: Image.Image, **options: Any) -> bytes:

@@ -638,18 +638,19 @@ function storedControl({ name, kind, labels, start }, onChange) {
   return { node, reset: () => (pause(), set(start)) };
 }
 
-/** Play the scenes of `LiveLab.states` inside `parent`. One control moves at a time. */
+/** Play a lab's `states` inside `parent`. One control moves at a time. */
 export function replay(parent, { controls, scene, parts }) {
   const row = element("div", { className: "elmlab-controls" });
   const caption = element("em");
-  parent.append(row);
-  const view = new SceneView(parent);
-  parent.append(element("p", {}, caption));
+  const picture = element("div");
+  parent.append(row, picture, element("p", {}, caption));
+  const view = scene.columns && new SceneView(picture);
+  const lookUp = (numbers) => numbers.map((number) => parts[number]);
+  const whole = (panel) => ({ ...panel, marks: lookUp(panel.marks), facts: lookUp(panel.facts) });
   const show = (stored) => {
-    const lookUp = (numbers) => numbers.map((number) => parts[number]);
-    const whole = (panel) => ({ ...panel, marks: lookUp(panel.marks), facts: lookUp(panel.facts) });
-    view.show({ ...stored, columns: stored.columns.map((column) => column.map(whole)) });
     caption.textContent = stored.caption.replaceAll("`", "");
+    if (view) view.show({ ...stored, columns: stored.columns.map((column) => column.map(whole)) });
+    else picture.replaceChildren(element("img", { src: parts[stored.image], alt: stored.caption }));
   };
   const inputs = controls.map((control, position) =>
     storedControl(control, (at) => {

@@ -1,8 +1,9 @@
 """Each lesson's source is run once, claims included, and the tests look at what it showed."""
 
-import ast
 from contextlib import chdir
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -10,13 +11,14 @@ from threadpoolctl import threadpool_limits
 
 from elmlab.teaching import Lab
 from tools import claims
-from tools.lessons import NAMES, read_source
+from tools.lessons import NAMES, read_source, run_cell
 
 
 @dataclass
 class Lesson:
     name: str
     cells: list
+    folder: Path
     names: dict = field(default_factory=dict)  # what the cells defined
     shown: list = field(default_factory=list)  # each cell's last expression, or None
     claimed: list = field(default_factory=list)  # the phrases that were asserted
@@ -29,21 +31,30 @@ class Lesson:
         return [picture for picture in self.all(Lab) if picture.controls]
 
 
-def run_cell(cell, names):
-    """Run a cell as a notebook would, and return the value that it shows."""
-    if cell.cell_type != "code":
-        return None
-    tree = ast.parse(cell.source)
-    last = tree.body.pop().value if isinstance(tree.body[-1], ast.Expr) else None
-    exec(compile(tree, "<cell>", "exec"), names)
-    return last and eval(compile(ast.Expression(last), "<cell>", "eval"), names)
-
-
-@pytest.fixture(scope="package", params=NAMES)
-def lesson(request, tmp_path_factory):
-    lesson = Lesson(request.param, read_source(request.param).cells)
-    with chdir(tmp_path_factory.mktemp("workbook")), threadpool_limits(1):
-        with patch.object(claims, "claim", wraps=claims.claim) as claim:
+@cache
+def run(name, tmp_path_factory):
+    """Return the lesson, or its error, so that a broken one is not run again for each test."""
+    lesson = Lesson(name, read_source(name).cells, tmp_path_factory.mktemp("workbook"))
+    with chdir(lesson.folder), patch.object(claims, "claim", wraps=claims.claim) as claim:
+        try:
             lesson.shown = [run_cell(cell, lesson.names) for cell in lesson.cells]
-        lesson.claimed = [call.args[0] for call in claim.call_args_list]
+        except Exception as error:
+            return error
+    lesson.claimed = [call.args[0] for call in claim.call_args_list]
+    return lesson
+
+
+@pytest.fixture(
+    params=[
+        # One worker takes all of a lesson's tests, and so runs it once.
+        pytest.param(name, marks=[pytest.mark.slow, pytest.mark.xdist_group(f"source_{name}")])
+        for name in NAMES
+    ]
+)
+def lesson(request, tmp_path_factory, monkeypatch):
+    with threadpool_limits(1):
+        lesson = run(request.param, tmp_path_factory)
+        if isinstance(lesson, Exception):
+            raise lesson
+        monkeypatch.chdir(lesson.folder)
         yield lesson

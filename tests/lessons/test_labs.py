@@ -1,12 +1,18 @@
-from ipywidgets import Checkbox, Combobox, FileUpload
+"""The labs and pictures of each lesson. Those of a `LiveLab` are tested on their scenes."""
 
-from elmlab.teaching import Lab
+from contextlib import contextmanager
+
+import numpy as np
+from ipywidgets import Button, Checkbox, Combobox, FileUpload
+
+from elmlab.teaching import Lab, LiveLab
+from elmlab.teaching.painting import as_json
 
 
 def ends(control):
     """Return the name of the trait to set, and its first and last values."""
-    if isinstance(control, Checkbox):
-        return "value", [False, True]
+    if isinstance(control, Checkbox | Button):
+        return "value", [False, True] if isinstance(control, Checkbox) else [0, 1]
     if isinstance(control, Combobox):
         return "value", [control.options[0], control.options[-1]]
     if control.description == "target":  # the first and last columns that hold classes
@@ -14,15 +20,32 @@ def ends(control):
     return "index", [0, len(control.options) - 1]
 
 
-def is_labelled(axis):
+@contextmanager
+def moved(widget, trait, value):
+    start = getattr(widget, trait)
+    try:
+        setattr(widget, trait, value)
+        yield
+    finally:
+        setattr(widget, trait, start)
+
+
+def is_labelled(label, ticks):
     """Numbers need a label. Words are their own."""
-    ticks = [tick.get_text() for tick in axis.get_ticklabels()]
-    return axis.get_label_text() or all(tick[:1].isalpha() for tick in ticks)
+    return label or all(tick[:1].isalpha() for tick in ticks)
 
 
 def clipped(lab):
     drawn, page = lab.figure.get_tightbbox(), lab.figure.bbox_inches.padded(0.01)
     return not (page.contains(*drawn.min) and page.contains(*drawn.max))
+
+
+def drawing(lab):
+    """Return what is drawn. A new title alone does not count as a new scene."""
+    if not isinstance(lab, LiveLab):
+        assert not clipped(lab), (lab.draw.__name__, lab.caption)
+        return lab.png
+    return [panel["marks"] for column in as_json(lab.scene)["columns"] for panel in column]
 
 
 def test_every_control_changes_the_picture_from_one_end_to_the_other(lesson):
@@ -31,29 +54,53 @@ def test_every_control_changes_the_picture_from_one_end_to_the_other(lesson):
         for name, control in lab.controls.items():
             if isinstance(control, FileUpload):  # see test_files.py
                 continue
-            trait, values = ends(control)
-            start, pictures = getattr(control, trait), set()
-            for value in values:
-                setattr(control, trait, value)
+            trait, (first, last) = ends(control)
+            with moved(control, trait, first):
+                at_first = drawing(lab)
+                setattr(control, trait, last)
                 assert lab.error is None
-                assert not clipped(lab), (lab.draw.__name__, name, value)
-                pictures.add(lab.png)
-            setattr(control, trait, start)
-            assert len(pictures) == 2, f"{name} does nothing in {lab.draw.__name__}"
+                is_new = drawing(lab) != at_first
+            assert is_new, f"{name} does nothing in {lab.draw.__name__}"
 
 
 def test_every_picture_has_a_caption_and_labelled_axes_and_is_whole(lesson):
+    assert lesson.all(Lab)
     for picture in lesson.all(Lab):
         assert len(picture.caption.split()) >= 6
         assert not clipped(picture), picture.caption
         for axes in picture.figure.axes:
             if axes.axison and axes.get_label() != "<colorbar>":
-                assert is_labelled(axes.xaxis) and is_labelled(axes.yaxis), picture.caption
+                for axis in axes.xaxis, axes.yaxis:
+                    ticks = [tick.get_text() for tick in axis.get_ticklabels()]
+                    assert is_labelled(axis.get_label_text(), ticks), picture.caption
 
 
 def test_a_prediction_comes_before_each_lab_and_a_folded_answer_after(lesson):
-    for lab in lesson.labs:
-        position = next(i for i, value in enumerate(lesson.shown) if value is lab)
-        before, after = (lesson.cells[position + step].source for step in (-1, 1))
-        assert "**Predict.**" in before
-        assert after.startswith("<details><summary><b>Answer</b>")
+    neighbours = [
+        (lesson.cells[position - 1 : position], lesson.cells[position + 1 : position + 2])
+        for position, value in enumerate(lesson.shown)
+        if value is not None and any(value is lab for lab in lesson.labs)
+    ]
+    assert neighbours
+    for before, after in neighbours:
+        asks = any("**Predict.**" in cell.source for cell in before)
+        answers = any(cell.source.startswith("<details><summary><b>Answer</b>") for cell in after)
+        assert asks == answers == (lesson.name != "playground")
+
+
+def test_the_core_labs_are_live_and_take_the_learners_rows(lesson):
+    is_core = lesson.name[:2] <= "10" or lesson.name == "playground"
+    assert not is_core or all(isinstance(lab, LiveLab) for lab in lesson.labs)
+    editable = [lab for lab in lesson.all(LiveLab) if lab._rows]
+    assert editable or not is_core or lesson.name[:2] == "09"  # its rows have three features
+    for lab in editable:
+        with moved(lab._painter, "edits", {"new0": [0.123, -0.987, 1]}):
+            planes = [panel for panel in lab.scene.panels if panel.takes_points]
+            places = [np.c_[mark.x, mark.y] for mark in planes[0].marks if mark.kind == "points"]
+            assert [0.123, -0.987] in np.vstack(places).tolist(), lab.draw.__name__
+        for label in 0, 1:
+            rows = zip(lab._rows["names"], lab._rows["table"], strict=True)
+            all_but_one = [name for name, row in rows if row[2] == label][1:]
+            with moved(lab._painter, "edits", dict.fromkeys(all_but_one)):
+                assert [row[2] for row in lab._rows["table"]].count(label) == 1
+                assert lab.error is None
