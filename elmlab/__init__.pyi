@@ -12,6 +12,7 @@ from .datasets.reading import read_dataset as read_dataset
 from .datasets.reading import read_table as read_table
 from .datasets.synthetic import class_densities as class_densities
 from .datasets.synthetic import make_imbalanced as make_imbalanced
+from .datasets.writing import write_table as write_table
 from .evaluation.comparison import compare as compare
 from .evaluation.comparison import fit_tuned as fit_tuned
 from .evaluation.grid import grid_scores as grid_scores
@@ -19,6 +20,9 @@ from .evaluation.methods import list_methods as list_methods
 from .evaluation.plots import plot_comparison as plot_comparison
 from .evaluation.plots import plot_ranking as plot_ranking
 from .evaluation.plots import ranking_to_latex as ranking_to_latex
+from .evaluation.predicting import load_model as load_model
+from .evaluation.predicting import predict_table as predict_table
+from .evaluation.predicting import save_model as save_model
 from .evaluation.significance import compare_pairs as compare_pairs
 from .evaluation.significance import paired_t_test as paired_t_test
 from .evaluation.significance import rank_methods as rank_methods

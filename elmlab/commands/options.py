@@ -1,7 +1,13 @@
 """Options that more than one command takes."""
 
 import argparse
+import os
 from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from elmlab.datasets.labels import find_columns
+from elmlab.datasets.reading import describe_cells, read_cells
 
 
 def at_least(lowest: int) -> Callable[[str], int]:
@@ -27,12 +33,71 @@ def add_names(parser: argparse.ArgumentParser, flag: str, help_text: str) -> Non
     parser.add_argument(flag, nargs="+", action=Names, metavar="NAME", help=help_text)
 
 
-def add_seed_and_jobs(parser: argparse.ArgumentParser) -> None:
+def add_seed(parser: argparse.ArgumentParser) -> None:
     seed_help = "seeds the folds and the methods' random draws (default: 0)"
     parser.add_argument("--seed", type=at_least(0), default=0, metavar="N", help=seed_help)
+
+
+def add_seed_and_jobs(parser: argparse.ArgumentParser) -> None:
+    add_seed(parser)
     jobs_help = "how many cores to use; it does not change the scores (default: -1, all)"
     parser.add_argument("--jobs", type=_jobs, default=-1, metavar="N", help=jobs_help)
 
 
 def _jobs(text: str) -> int:
     return -1 if text == "-1" else at_least(1)(text)
+
+
+def add_file(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="delimited text, Excel .xlsx, KEEL, ARFF or LIBSVM")
+    add("--sep", help="the separator, if it was not detected; \\t is a tab")
+    add("--encoding", help="the encoding, if it was not detected, such as cp1250")
+    add("--sheet", help="a workbook's sheet, by name or position (default: the first with a table)")
+
+
+def add_training_data(parser: argparse.ArgumentParser) -> None:
+    """Add the file, what its columns are for, and how to validate on it."""
+    add_file(parser)
+    add = parser.add_argument_group("columns, by name or by position from 0").add_argument
+    add("--target", metavar="COLUMN", help="the labels (default: the declared or last column)")
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN", "default": []}
+    add("--nominal", **several, help="read these as categories, whatever they hold")
+    add("--drop", **several, help="leave these out")
+    add("--keep", **several, help="keep these although they look like row numbers")
+    add("--group", metavar="COLUMN", help="whose row it is: no fold trains and tests on one group")
+    add("--time", metavar="COLUMN", help="when it happened: each fold tests on later rows")
+    scoring_help = "what to tune and rank by: a scikit-learn scorer such as f1 (default: G-mean)"
+    parser.add_argument("--scoring", metavar="NAME", help=scoring_help)
+
+
+def read_training_data(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Read the file and say what it holds. Return arguments for `compare` or `fit_tuned`."""
+    as_text = bool(arguments.nominal or arguments.group)
+    cells = read_cells(arguments.file, **file_options(arguments), as_text=as_text)
+    group = find_columns(cells.table, arguments.group, "group")
+    time = find_columns(cells.table, arguments.time, "time")
+    if len(group) > 1 or len(time) > 1:
+        raise ValueError("--group and --time each take one column.")
+    nominal, keep = [*arguments.nominal, *group], [*arguments.keep, *group, *time]
+    report = describe_cells(cells, arguments.target, nominal, arguments.drop, keep)
+    print(report, end="\n\n", flush=True)
+    roles = {"groups": min(group, default=None), "time": min(time, default=None)}
+    return {"X": report.X, "y": report.y, **roles, "scoring": arguments.scoring}
+
+
+def file_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {"sep": arguments.sep, "encoding": arguments.encoding, "sheet": arguments.sheet}
+
+
+def check_output(path: Path, *inputs: Path) -> None:
+    """Refuse an output that cannot or must not be written: now, and not after the work."""
+    path = path.expanduser().resolve()
+    if path.is_dir():
+        raise ValueError(f"{path} is a folder. Give --out the name of a file.")
+    for source in map(Path.expanduser, inputs):
+        if path.exists() and source.exists() and path.samefile(source):
+            raise ValueError(f"The output would overwrite {source}. Choose another with --out.")
+    folder = next(parent for parent in path.parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise ValueError(f"--out needs a folder that can be written to, and {folder} is not one.")

@@ -89,9 +89,16 @@ def find_table(rows: list[Row], form: str, expected: Sequence[str] = ()) -> Cell
             warnings.append(
                 f"Text {place} the table was skipped, from line {notes[0][0]}: {texts}."
             )
+    # Where only their order tells the columns apart, an empty one must keep its place.
+    by_position = bool(expected) and not any(named) and all(map(UNNAMED.fullmatch, expected))
     rows = _align(rows[start:stop], form)
+    used = [i for i in range(len(rows[0][1])) if any(row[i].strip() for _, row in rows)]
+    if not by_position:
+        rows = [(line, [row[i] for i in used]) for line, row in rows]
+    elif used[0]:
+        warnings.append("The first column is empty, and was read as missing values.")
     first_line, names = rows[0][0], [f"column_{i}" for i in range(len(rows[0][1]))]
-    if any(named) or _starts_with_header(rows, expected, warnings):
+    if any(named) or _starts_with_header(rows, by_position, warnings):
         header = rows[0][1]
         names = [" ".join(cell.split()) or name for cell, name in zip(header, names, strict=True)]
         if repeats := [line for line, row in rows[1:] if row == header]:
@@ -154,7 +161,7 @@ def _skip_notes(rows: list[Row]) -> int:
 
 
 def _align(rows: list[Row], form: str) -> list[Row]:
-    """Return rows of one length, with no empty column. They may differ in their last separators."""
+    """Return rows of one length. They may differ only in the separators that end them."""
     (first_line, first), *body = rows
     # R's write.table has no name above its row names. Decimal commas can look the same.
     if body and all(len(row) == len(first) + 1 and row[-1].strip() for _, row in body):
@@ -170,15 +177,13 @@ def _align(rows: list[Row], form: str) -> list[Row]:
                 f"read as {form}. Look for a lost cell or a stray separator, or give sep."
             )
         row += [""] * (len(first) - len(row))
-    rows = [(first_line, first), *body]
-    used = [i for i in range(len(first)) if any(row[i].strip() for _, row in rows)]
-    return [(line, [row[i] for i in used]) for line, row in rows]
+    return [(line, row[: len(first)]) for line, row in [(first_line, first), *body]]
 
 
-def _starts_with_header(rows: list[Row], expected: Sequence[str], warnings: list[str]) -> bool:
+def _starts_with_header(rows: list[Row], by_position: bool, warnings: list[str]) -> bool:
     line, first = rows[0]
     signs = _header_signs([row for _, row in rows[:SAMPLE_ROWS]])
-    if expected and all(map(UNNAMED.fullmatch, expected)) and not signs["word above numbers"]:
+    if by_position and not signs["word above numbers"]:
         return False
     for_header = signs["word above numbers"] + signs["new category"]
     for_data = signs["likely number"] + signs["known category"]

@@ -131,7 +131,7 @@ def _guess_kind(column: Column, warn: Warn) -> str:
     words = [text for text in counts if not is_number(text)]
     if not words or all(text.lower() in TRUTH for text in counts):
         return NUMBER
-    if 2 * sum(counts[word] for word in words if _DATE.fullmatch(word)) > counts.total():
+    if 2 * sum(counts[word] for word in words if is_date(word)) > counts.total():
         try:
             return _date_order(column, DATE)
         except ValueError as doubt:
@@ -217,6 +217,10 @@ def _read_numbers(column: Column, mark: str, warn: Warn) -> pd.Series:
         warn(f"{column.locate(texts[infinite.argmax()])}. Infinities count as missing.")
         values[infinite] = np.nan
     return column.replace(dict(zip(texts, values.tolist(), strict=True)))
+
+
+def is_date(text: str) -> bool:
+    return bool(_DATE.fullmatch(text))
 
 
 def _date_order(column: Column, learnt: str) -> str:

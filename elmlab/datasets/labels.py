@@ -27,6 +27,8 @@ def find_columns(table: pd.DataFrame, wanted: Columns, option: str) -> list[str]
             found += alike
         elif re.fullmatch(r"-?\d{1,9}", text) and -len(names) <= int(text) < len(names):
             found.append(names[int(text)])
+        elif "," in text and option != "target":  # as a command's option may be typed
+            found += find_columns(table, text.split(","), option)
         else:
             hint = (
                 _likely_targets(table) if option == "target" else f"Columns: {listed(names, 30)}."
@@ -38,12 +40,15 @@ def find_columns(table: pd.DataFrame, wanted: Columns, option: str) -> list[str]
     return list(dict.fromkeys(found))
 
 
-def find_target(cells: Cells, target: str | int | None, dropped: Collection[str] = ()) -> str:
-    """Return the name of the column that was asked for, or the declared one, or the last."""
+def find_target(cells: Cells, target: str | int | None, taken: Collection[str] = ()) -> str:
+    """Return the column that was asked for, or the declared one, or the last that is not taken."""
     if target is None and len(cells.outputs) > 1:
         raise ValueError(f"The file has the outputs {listed(cells.outputs)}. Choose a target.")
-    default = cells.outputs or [name for name in cells.table.columns if name not in dropped][-1:]
-    return find_columns(cells.table, default if target is None else [target], "target")[0]
+    default = max(cells.outputs or cells.table.columns[::-1], key=lambda name: name not in taken)
+    (name,) = find_columns(cells.table, default if target is None else target, "target")
+    if name in taken:
+        raise ValueError(f"The column {quote(name)} is the target, so it can have no other use.")
+    return name
 
 
 def class_labels(cells: Cells, name: str, *, nominal: bool) -> pd.Series:

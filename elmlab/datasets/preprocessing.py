@@ -146,16 +146,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
                     f"X has {table.shape[1]} features, but the training rows had {len(names)}."
                 )
             return table.set_axis(names, axis="columns")
-        spellings = defaultdict(list)
-        for name in table.columns.difference(names, sort=False):
-            spellings[simplify(name)].append(name)
-        found = {name: [name] if name in table else spellings[simplify(name)] for name in names}
-        if missing := [name for name, matches in found.items() if len(matches) != 1]:
-            columns = "column" if len(missing) == 1 else "columns"
-            raise ValueError(
-                f"The rows lack the {columns} {listed(missing)}, which the model needs."
-            )
-        return table[[matches[0] for matches in found.values()]].set_axis(names, axis="columns")
+        return select_columns(table, names)
 
     def _match_categories(self, table: pd.DataFrame) -> np.ndarray:
         """Return the nominal columns, with each cell spelt as the training rows spelt it."""
@@ -178,6 +169,18 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
             places = "; ".join(f"{listed(new, 3)} in {quote(name)}" for name, new in unseen.items())
             _warn(f"{cells} that the training rows did not have: {places}.")
         return np.column_stack(matched)
+
+
+def select_columns(table: pd.DataFrame, names: list[Any]) -> pd.DataFrame:
+    """Return these columns, whose names may differ in letter case and spaces."""
+    spellings = defaultdict(list)
+    for name in table.columns.difference(names, sort=False):
+        spellings[simplify(name)].append(name)
+    found = {name: [name] if name in table else spellings[simplify(name)] for name in names}
+    if missing := [name for name, matches in found.items() if len(matches) != 1]:
+        columns = "column" if len(missing) == 1 else "columns"
+        raise ValueError(f"The rows lack the {columns} {listed(missing)}, which the model needs.")
+    return table[[matches[0] for matches in found.values()]].set_axis(names, axis="columns")
 
 
 def _count_categories(column: Column) -> dict[str, int]:

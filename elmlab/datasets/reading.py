@@ -7,7 +7,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
@@ -26,17 +26,13 @@ IDENTIFIER_NAME = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class FileReport:
-    """A file's features and labels, and how they were read. Print it for a summary.
-
-    `left_out` has the columns that only identify the rows or hold free text, row for row with `X`.
-    """
+    """A file's features and labels, and how they were read. Print it for a summary."""
 
     X: pd.DataFrame
     y: pd.Series
     format: str
     encoding: str | None
     warnings: list[str]
-    left_out: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __str__(self) -> str:
         n_rows, n_features = self.X.shape
@@ -64,6 +60,7 @@ def read_dataset(
     sheet: str | int | None = None,
     nominal: Columns = None,
     drop: Columns = None,
+    keep: Columns = None,
 ) -> tuple[pd.DataFrame, pd.Series]:
     """Return the features and class labels in a text file, workbook, KEEL, ARFF or LIBSVM file.
 
@@ -76,11 +73,12 @@ def read_dataset(
         sep: The separator of delimited text, where " " means a run of spaces. None: detect it.
         encoding: The encoding of text. None: detect UTF-8, UTF-16 or Windows-1252.
         sheet: A sheet's name, or its position from 0. None: the first visible one with a table.
-        nominal: Columns to keep, as categories, whatever they hold.
+        nominal: Columns to read as categories, whatever they hold: names or positions.
         drop: Columns to leave out, unread.
+        keep: Columns to keep although they look like row numbers.
     """
     report = describe_file(
-        path, target, sep=sep, encoding=encoding, sheet=sheet, nominal=nominal, drop=drop
+        path, target, sep=sep, encoding=encoding, sheet=sheet, nominal=nominal, drop=drop, keep=keep
     )
     warn(report.warnings)
     return report.X, report.y
@@ -95,10 +93,17 @@ def describe_file(
     sheet: str | int | None = None,
     nominal: Columns = None,
     drop: Columns = None,
+    keep: Columns = None,
 ) -> FileReport:
     """Read a file as `read_dataset` does, but collect its warnings in a report."""
     cells = read_cells(path, sep=sep, encoding=encoding, sheet=sheet, as_text=nominal is not None)
-    table = cells.table
+    return describe_cells(cells, target, nominal, drop, keep)
+
+
+def describe_cells(
+    cells: Cells, target: str | int | None, nominal: Columns, drop: Columns, keep: Columns
+) -> FileReport:
+    table, keep = cells.table, find_columns(cells.table, keep, "column to keep")
     nominal = find_columns(table, nominal, "nominal column")
     drop = find_columns(table, drop, "column to drop")
     if len(kept := table.columns.drop(drop)) < 2:
@@ -108,20 +113,19 @@ def describe_file(
             if not drop
             else "drop must leave a target and at least one feature."
         )
-    target = find_target(cells, target, drop)
+    target = find_target(cells, target, [*drop, *keep])
     y = class_labels(cells, target, nominal=target in nominal)
     # What follows the last label, such as a row of totals, has no say in the columns' kinds.
     X = _read_features(cells, table.loc[: y.index[-1], kept[kept != target]], nominal)
     dates = [name for name, kind in X.attrs["kinds"].items() if kind.startswith(DATE)]
-    doubtful = X.columns.difference([*nominal, *dates], sort=False)
+    doubtful = X.columns.difference([*nominal, *keep, *dates], sort=False)
     reasons = {name: _why_no_feature(X[name], name == table.columns[0]) for name in doubtful}
     useless = [name for name in doubtful if reasons[name]]
     if len(useless) == X.shape[1]:
         raise ValueError(f"The file has no feature: {quote(useless[0])} {reasons[useless[0]]}.")
     cells.warnings += [f"Column {quote(n)} was left out, because it {reasons[n]}." for n in useless]
-    X, y = X.loc[y.index].reset_index(drop=True), y.reset_index(drop=True)
-    features = X.drop(columns=useless)
-    return FileReport(features, y, cells.format, cells.encoding, cells.warnings, X[useless])
+    X, y = X.drop(columns=useless).loc[y.index].reset_index(drop=True), y.reset_index(drop=True)
+    return FileReport(X, y, cells.format, cells.encoding, cells.warnings)
 
 
 def read_table(
@@ -135,11 +139,15 @@ def read_table(
 ) -> pd.DataFrame:
     """Return every column of a file, typed as `read_dataset` types features. One row is enough.
 
-    The file alone decides the columns' kinds. `predict_table` reads one by a model's kinds.
+    The file alone decides the columns' kinds; with `nominal=True`, all are text. `predict_table`
+    reads a file by a model's kinds.
     """
     cells = read_cells(path, sep=sep, encoding=encoding, sheet=sheet, as_text=nominal is not None)
     kept = cells.table.drop(columns=find_columns(cells.table, drop, "column to drop"))
-    table = _read_features(cells, kept, find_columns(cells.table, nominal, "nominal column"))
+    nominal = (
+        kept.columns if nominal is True else find_columns(cells.table, nominal, "nominal column")
+    )
+    table = _read_features(cells, kept, nominal)
     warn(cells.warnings)
     return table.reset_index(drop=True)
 
@@ -173,7 +181,7 @@ def read_cells(
     return cells
 
 
-def _read_features(cells: Cells, table: pd.DataFrame, nominal: list[str]) -> pd.DataFrame:
+def _read_features(cells: Cells, table: pd.DataFrame, nominal: Iterable[str]) -> pd.DataFrame:
     note = cells.warnings.append
     X = read_columns(table, cells.kinds | dict.fromkeys(nominal, CATEGORY), note)
     for name, column in X.items():

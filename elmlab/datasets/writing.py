@@ -5,21 +5,27 @@ from contextlib import contextmanager
 from os import PathLike, getpid
 from pathlib import Path
 from shutil import copymode
+from typing import Any
 
 import pandas as pd
 
 from elmlab.datasets.columns import is_number
 
 
-def write_table(table: pd.DataFrame, path: str | PathLike[str]) -> None:
+def write_table(table: pd.DataFrame, path: str | PathLike[str], **options: Any) -> None:
     """Write a table as CSV, without its index. An interrupted write leaves the old file whole.
 
     A text that a spreadsheet would take for a formula, such as `=1+1`, gets an apostrophe in front.
     A number such as `-1` does not. The file is UTF-8, with the mark by which Excel knows that.
+    `options` go to `DataFrame.to_csv`.
     """
-    cells = table.astype(object).map(_never_a_formula).rename(columns=_never_a_formula)
+    cells = table.set_axis(range(table.shape[1]), axis="columns")  # names may repeat
+    for i, column in list(cells.items()):
+        if column.dtype.kind == "O":
+            cells[i] = pd.Series(map(_never_a_formula, column), cells.index, object)
+    header = [_never_a_formula(name) for name in table.columns]
     with replacing(path) as draft:
-        cells.to_csv(draft, index=False, encoding="utf-8-sig")
+        cells.to_csv(draft, **{"header": header, "index": False, "encoding": "utf-8-sig"} | options)
 
 
 @contextmanager

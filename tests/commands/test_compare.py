@@ -1,6 +1,7 @@
 import csv
 import io
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from elmlab.cli import main
 from elmlab.commands import compare as command
 
 QUICK = ["--n-folds", "2", "--n-repeats", "1", "--jobs", "1"]
+HARD = Path(__file__).parents[1] / "datasets" / "hard-files"
 
 
 @pytest.fixture(autouse=True)
@@ -68,6 +70,7 @@ def test_a_position_a_typed_tab_and_an_encoding(capsys):
     assert "Target: label\nClasses: č (30), ž (30)" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_out_writes_the_table_and_its_plot():
     save((-1, 1, 1))
     assert run("--out", "new/folder") == 0
@@ -78,6 +81,7 @@ def test_out_writes_the_table_and_its_plot():
         assert np.ptp(np.asarray(picture.convert("L"))) > 200
 
 
+@pytest.mark.slow
 def test_odd_labels_stay_text_in_the_plot_and_the_table(monkeypatch, tmp_path):
     labels, figures = ["<b>", "$5 to $9", "=1+1", r"$\nothing$"], []
 
@@ -95,14 +99,7 @@ def test_odd_labels_stay_text_in_the_plot_and_the_table(monkeypatch, tmp_path):
     assert not [cell for cell in header + row if cell.startswith(tuple("=+-@"))]
 
 
-@pytest.mark.parametrize(
-    ("cell", "written"),
-    [("=1+1", "'=1+1"), ("@SUM(A1)", "'@SUM(A1)"), ("-1+2", "'-1+2"), ("-1", "-1"), (-1, -1)],
-)
-def test_a_written_cell_is_never_a_formula_but_a_number_stays_one(cell, written):
-    assert command._never_a_formula(cell) == written
-
-
+@pytest.mark.slow
 def test_a_method_that_cannot_take_the_data_is_listed_with_its_reason(capsys):
     save(("a", "b", "c"))
     assert run("--out", "out", methods=["CSELM", "logistic"]) == 0
@@ -124,6 +121,10 @@ def test_a_method_that_cannot_take_the_data_is_listed_with_its_reason(capsys):
         ("data.csv", ["--encoding", "klingon"], "no text encoding"),
         ("data.csv", ["--methods", "WLEM"], "WELM"),
         ("data.csv", ["--n-folds", "25"], "'ill' has 20 rows, fewer than the 25 folds"),
+        ("data.csv", ["--group", "who"], "The group 'who' is not a column"),
+        ("data.csv", ["--time", "a,b"], "each take one column"),
+        ("data.csv", ["--time", "label"], "'label' is the target"),
+        ("data.csv", ["--scoring", "luck"], "luck"),
         ("data.csv", ["--out", "one.csv"], "--out needs a folder"),
         ("comparison.csv", ["--out", "."], "would overwrite"),
     ],
@@ -152,5 +153,45 @@ def test_a_label_that_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch)
     rows = [f"{i % 5 + i % 2},{'αβ'[i % 2]}" for i in range(40)]
     (tmp_path / "greek.csv").write_text("\n".join(["size,kind", *rows]), encoding="utf-8")
     monkeypatch.setattr("sys.stdout", io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
-    assert main(["compare", str(tmp_path / "greek.csv"), "--methods", "ELM", "--jobs", "1"]) == 0
+    assert main(["compare", str(tmp_path / "greek.csv"), "--methods", "ELM", *QUICK]) == 0
     assert rb"recall_\u03b1" in sys.stdout.buffer.getvalue()
+
+
+def first_row(capsys, file, *options):
+    """Return the first method's row by column, and what was warned of."""
+    assert main(["compare", str(file), "--jobs", "1", "--n-repeats", "1", *options]) == 0
+    out, err = capsys.readouterr()
+    header, row = out.split("\n\n")[1].splitlines()[:2]
+    return dict(zip(header.split(), row.split(), strict=False)), err
+
+
+def test_a_tick_or_a_blank_tells_the_classes_apart(capsys):
+    row, _ = first_row(capsys, HARD / "ticks.csv", "--methods", "logistic", *QUICK)
+    assert row["gmean"] == "1.000"
+
+
+@pytest.mark.slow
+def test_repeated_customers_get_a_warning_and_with_group_an_honest_score(capsys):
+    options = HARD / "repeated_customers.csv", "--methods", "AutoELM", "--n-folds", "2"
+    shuffled, warning = first_row(capsys, *options)
+    honest, silence = first_row(capsys, *options, "--group", "Customer")
+    assert "Warning: Column 'customer' looks like an identifier that repeats" in warning
+    assert "Warning" not in silence
+    assert float(shuffled["gmean"]) > 0.8 and float(honest["gmean"]) < 0.6
+
+
+def test_the_options_reach_the_reader_and_the_folds(monkeypatch, tmp_path):
+    def note(**arguments):
+        given.update(arguments)
+        raise KeyboardInterrupt
+
+    given = {}
+    rows = [f"{i % 3},x,oops,{i % 4},{i % 2},{i // 2:02},{i}" for i in range(20)]
+    header = "post code,note,bad,size,label,who,step"
+    (tmp_path / "data.csv").write_text("\n".join([header, *rows]))
+    monkeypatch.setattr(command, "compare", note)
+    options = ["--nominal", "post code", "--drop", "note,bad", "--group", "5", "--time", "-1"]
+    main(["compare", "data.csv", *options, "--scoring", "f1"])
+    assert given["X"].iloc[3].to_dict() == {"post code": "0", "size": 3, "who": "01", "step": 3}
+    assert (given["groups"], given["time"], given["scoring"]) == ("who", "step", "f1")
+    assert given["y"].name == "label"

@@ -101,6 +101,7 @@ def test_a_column_that_only_numbers_or_names_the_rows_is_left_out(with_column, n
     with pytest.warns(DataFileWarning, match=f"'{name}' was left out"):
         X, _ = read_dataset(with_column(cells, name))
     assert list(X) == ["other"]
+    assert read_dataset(with_column(cells, name), keep=name)[0][name].tolist() == list(cells)
 
 
 @pytest.mark.parametrize("cells", [MEASURED, [i * 7919 % 10007 for i in range(20)]])
@@ -154,7 +155,7 @@ def test_a_date_for_every_row_is_no_row_number(with_column):
 def test_free_text_is_left_out_with_that_as_the_reason(with_column):
     report = describe_file(with_column(f"rang again about order {i % 14}" for i in range(20)))
     assert report.warnings == ["Column 'x' was left out, because it holds free text."]
-    assert (list(report.X), report.left_out["x"][1]) == (["other"], "rang again about order 1")
+    assert list(report.X) == ["other"]
 
 
 def test_long_answers_that_repeat_are_categories(with_column):
@@ -191,6 +192,7 @@ def test_the_default_target_is_the_last_column_that_is_kept(with_column):
         ({"nominal": ["size"]}, "nominal column 'size' is not a column.*'other', 'x', 'label'"),
         ({"drop": 3}, "column to drop '3' is not a column"),
         ({"drop": ["other", "x"]}, "at least one feature"),
+        ({"drop": "x", "target": "x"}, "'x' is the target"),
         ({"sheet": "data"}, "not a workbook"),
     ],
 )

@@ -1,0 +1,170 @@
+import csv
+import os
+import pickle
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from elmlab.cli import main
+
+HARD = Path(__file__).parents[1] / "datasets" / "hard-files"
+
+
+@pytest.fixture(scope="module")
+def doors(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "doors.pkl"
+    assert main(["fit", str(HARD / "doors_train.csv"), "--out", str(path)]) == 0
+    return path
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_with_a_model(doors, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(doors, "model.pkl")
+    shutil.copy(HARD / "doors_new.csv", "new.csv")
+
+
+def fit(file, *options):
+    return main(["fit", str(file), "--out", "model.pkl", "--method", "logistic", *options])
+
+
+def predict(file, *options):
+    """Return the columns that were written, as text."""
+    if "\n" in str(file):
+        Path("new.csv").write_text(file, encoding="utf-8")
+        file = "new.csv"
+    assert main(["predict", "model.pkl", str(file), "--out", "out.csv", *options]) == 0
+    with Path("out.csv").open(encoding="utf-8-sig", newline="") as stream:
+        return {name: cells for name, *cells in zip(*csv.reader(stream), strict=True)}
+
+
+def test_fit_says_what_it_read_and_that_the_model_is_a_pickle(capsys):
+    assert fit(HARD / "notes_first.xlsx", "--sheet", "data", "--drop", "flow") == 0
+    out = capsys.readouterr().out
+    assert "Features: 1 " in out and "Fitted logistic to 42 rows" in out
+    assert "is a pickle" in out and "trust" in out
+
+
+def test_the_model_is_a_plain_pickle_with_its_columns_and_versions(doors):
+    model = pickle.loads(doors.read_bytes())
+    assert type(model[-1].estimator_).__name__ == "AutoELM"
+    assert list(model.feature_names_in_) == ["doors", "weight"]
+    assert model.versions_["pandas"] == pd.__version__
+    assert list(model.predict(pd.read_csv(HARD / "doors_new_gap.csv"))[:3]) == ["yes", "no", "yes"]
+
+
+@pytest.mark.parametrize(("name", "n_rows"), [("doors_new.csv", 3), ("doors_new_gap.csv", 4)])
+def test_a_category_that_looks_like_a_number_stays_a_category(capsys, name, n_rows):
+    out = predict(HARD / name)
+    assert list(out) == ["doors", "weight", "prediction", "probability_no", "probability_yes"]
+    assert out["doors"] == ["2", "3", "2", ""][:n_rows]
+    assert out["prediction"][:3] == ["yes", "no", "yes"]
+    yes, no = (list(map(float, out[f"probability_{label}"])) for label in ("yes", "no"))
+    assert [a + b for a, b in zip(yes, no, strict=True)] == pytest.approx([1] * n_rows)
+    assert yes[0] > 0.5 > yes[1]
+    assert capsys.readouterr().err == ""
+
+
+def test_every_row_and_column_is_written_as_it_came_but_never_as_a_formula():
+    out = predict("id;WEIGHT;=name;doors\n007;1.190,5;=1+1;2\n-1;NA;soon;3\nlast;;;\n")
+    assert out["id"] == ["007", "-1", "last"]
+    assert out["WEIGHT"] == ["1.190,5", "NA", ""]
+    assert out["'=name"] == ["'=1+1", "soon", ""]
+    assert out["prediction"][:2] == ["yes", "no"]
+
+
+def test_unseen_categories_get_one_warning(capsys):
+    assert len(predict("doors,weight\n4,1200\n4,1100\n7,1000\n")["prediction"]) == 3
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("Warning: 3 cells have categories") and "'4', '7' in 'doors'" in line
+
+
+def test_earlier_predictions_are_kept_beside_the_new():
+    out = predict("doors,weight,prediction\n2,1190,old\n")
+    assert (out["prediction.1"], out["prediction"]) == (["old"], ["yes"])
+
+
+def test_a_row_of_blanks_is_a_case_only_where_every_column_is_a_tick():
+    assert len(predict("doors,weight\n2,1190\n,\n")["prediction"]) == 1
+    fit(HARD / "ticks.csv")
+    out = predict("bread,nappies\n,\nx,X\nx,\n,\n")
+    assert out["prediction"] == ["small", "large", "small", "small"]
+
+
+def test_without_a_header_an_empty_cell_keeps_its_place():
+    fit(HARD / "ids_no_header.csv")
+    out = predict("2001,,0.2,faulty\n")
+    assert (out["column_1"], out["column_2"]) == ([""], ["0.2"])
+
+
+def test_a_sparse_file_need_not_mention_every_feature():
+    fit(HARD / "sparse.libsvm")
+    out = predict("0 1:0.5\n")
+    assert (out["column_3"], list(out)[-2:]) == (["0.0"], ["probability_-1", "probability_1"])
+
+
+def test_the_sheet_that_has_the_models_columns_is_read():
+    fit(HARD / "error_cells.xlsx")
+    assert len(predict(HARD / "notes_first.xlsx")["prediction"]) == 42
+
+
+def test_the_group_is_not_needed_to_predict():
+    fit(HARD / "repeated_customers.csv", "--group", "customer", "--scoring", "f1")
+    assert len(predict("spend,visits,basket,calls\n1,1,1,1\n")["prediction"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("predict model.pkl short.csv --out out.csv", "lack the column 'weight'"),
+        ("predict model.pkl word.csv --out out.csv", "'weight' has 'heavy' on line 3"),
+        ("predict new.csv new.csv --out out.csv", "new.csv is not a saved model"),
+        ("predict cut.pkl new.csv --out out.csv", "cut.pkl is damaged"),
+        ("predict absent.pkl new.csv --out out.csv", "absent.pkl"),
+        ("predict model.pkl new.csv --out .", "is a folder"),
+        ("predict model.pkl new.csv --out new.csv/out.csv", "needs a folder"),
+        ("fit word.csv --out out.csv --target doors", "'heavy' on line 3"),
+        ("fit new.csv --out out.csv --target doors --method WLEM", "WELM"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_spares_the_old_output(capsys, words, cause):
+    Path("short.csv").write_text("doors,colour\n2,red\n")
+    Path("word.csv").write_text("doors,weight\n2,1\n3,heavy\n2,4\n3,7\n")
+    Path("cut.pkl").write_bytes(Path("model.pkl").read_bytes()[:500])
+    Path("out.csv").write_text("old")
+    assert main(words.split()) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert Path("out.csv").read_text() == "old"
+
+
+@pytest.mark.parametrize("link", [None, os.symlink, os.link])
+@pytest.mark.parametrize(
+    ("words", "source"),
+    [
+        ("fit new.csv", "new.csv"),
+        ("predict model.pkl new.csv", "new.csv"),
+        ("predict model.pkl new.csv", "model.pkl"),
+    ],
+)
+def test_an_output_that_is_an_input_is_refused(capsys, words, source, link):
+    before = Path(source).read_bytes()
+    if link:
+        link(source, "other")
+    assert main([*words.split(), "--out", "other" if link else f"new/../{source}"]) == 1
+    assert "would overwrite" in capsys.readouterr().err
+    assert Path(source).read_bytes() == before
+
+
+def test_an_interrupted_prediction_leaves_the_old_file_whole(monkeypatch):
+    def write_half(_, path, **__):
+        path.write_text("half")
+        raise KeyboardInterrupt
+
+    Path("out.csv").write_text("old")
+    monkeypatch.setattr(pd.DataFrame, "to_csv", write_half)
+    assert main(["predict", "model.pkl", "new.csv", "--out", "out.csv"]) == 130
+    assert Path("out.csv").read_text() == "old"
+    assert {path.name for path in Path().iterdir()} == {"model.pkl", "new.csv", "out.csv"}
