@@ -106,8 +106,14 @@ const MARKERS = {
   "^": [[0, -1, 1, 1, -1, 1]],
   s: [[-1, -1, 1, -1, 1, 1, -1, 1]],
   D: [[0, -1.3, 1.3, 0, 0, 1.3, -1.3, 0]],
-  x: [[-1, -1, 1, 1], [-1, 1, 1, -1]],
-  "+": [[0, -1, 0, 1], [-1, 0, 1, 0]],
+  x: [
+    [-1, -1, 1, 1],
+    [-1, 1, 1, -1],
+  ],
+  "+": [
+    [0, -1, 0, 1],
+    [-1, 0, 1, 0],
+  ],
   "|": [[0, -1, 0, 1]],
 };
 
@@ -329,7 +335,12 @@ export class Editor {
       if (name in rows || name.startsWith("new")) rows[name] = row;
     }
     const kept = Object.entries(rows).filter(([, row]) => row);
-    return kept.map(([name, [a, b, label]]) => ({ name, label, x: 500 * (a + 1), y: 500 * (b + 1) }));
+    return kept.map(([name, [a, b, label]]) => ({
+      name,
+      label,
+      x: 500 * (a + 1),
+      y: 500 * (b + 1),
+    }));
   }
 
   put({ name, label }, { x, y }) {
@@ -363,7 +374,11 @@ function toolbar(editor) {
     };
     return button;
   });
-  const reset = element("button", { type: "button", onclick: () => editor.write({}) }, "reset rows");
+  const reset = element(
+    "button",
+    { type: "button", onclick: () => editor.write({}) },
+    "reset rows",
+  );
   const words = ["Click the picture to", ...buttons, "or drag a row.", reset];
   return element("div", { className: "elmlab-tools" }, ...words);
 }
@@ -446,7 +461,10 @@ class PanelView {
     if (this.pressed && Math.hypot(offsetX - x, offsetY - y) > 3) {
       [this.held, this.pressed] = [row, undefined]; // a drag, and so no click
     }
-    const place = { x: (1000 * (offsetX - left)) / width, y: 1000 * (1 - (offsetY - top) / height) };
+    const place = {
+      x: (1000 * (offsetX - left)) / width,
+      y: 1000 * (1 - (offsetY - top) / height),
+    };
     this.moveTo(place, false);
   }
 
@@ -481,7 +499,10 @@ class PanelView {
     const { x, y } = this.cursor ?? { x: 500, y: 500 };
     const stride = event.shiftKey ? 100 : 10;
     const step = (right, up) =>
-      this.moveTo({ x: clamp(x + right * stride, 0, 1000), y: clamp(y + up * stride, 0, 1000) }, true);
+      this.moveTo(
+        { x: clamp(x + right * stride, 0, 1000), y: clamp(y + up * stride, 0, 1000) },
+        true,
+      );
     const visit = (onwards) => {
       if (this.held || !this.places.length) return;
       this.visited = ((this.visited ?? (onwards > 0 ? -1 : 0)) + onwards) % this.places.length;
@@ -667,15 +688,22 @@ export function replay(parent, { controls, scene, parts }) {
 /** Make the stock controls of a lab answer to the keyboard as one expects. */
 function mendControls(painter, signal) {
   const listen = (name, mend) => {
-    const listener = (event) => painter.closest(".elmlab-lab")?.contains(event.target) && mend(event);
+    const listener = (event) =>
+      painter.closest(".elmlab-lab")?.contains(event.target) && mend(event);
     document.addEventListener(name, listener, { capture: true, signal });
   };
   // A click on a track moves the handle, but leaves the keys with the notebook.
   listen("pointerup", ({ target }) =>
-    target.closest(".slider-container")?.querySelector("[role=slider]")?.focus({ preventScroll: true }),
+    target
+      .closest(".slider-container")
+      ?.querySelector("[role=slider]")
+      ?.focus({ preventScroll: true }),
   );
   // The readout of a slider over choices takes typing, but nothing reads what is typed.
-  listen("beforeinput", (event) => event.target.closest(".elmlab-choices") && event.preventDefault());
+  listen(
+    "beforeinput",
+    (event) => event.target.closest(".elmlab-choices") && event.preventDefault(),
+  );
   // On a menu, JupyterLab takes the arrow keys for moving between cells.
   listen("focusin", ({ target }) => {
     if (target.matches("select, button, input")) target.dataset.lmSuppressShortcuts = "true";

@@ -28,11 +28,13 @@ def test_an_edited_notebook_is_out_of_step(tmp_path, monkeypatch):
 
 @each_lesson
 def test_it_can_be_read_with_no_kernel(name):
-    for cell in nbformat.read(notebook_path(name), as_version=4).cells:
-        forms = {form for output in cell.get("outputs", []) for form in output.get("data", {})}
-        assert not any("widget" in form for form in forms)
-        if cell.cell_type == "code" and re.search(r"^(Lab|Picture)\(", cell.source, re.M):
-            assert "image/png" in forms
+    cells = [c for c in nbformat.read(notebook_path(name), as_version=4).cells if "outputs" in c]
+    forms = [{form for output in cell.outputs for form in output.get("data", {})} for cell in cells]
+    assert not [form for shown in forms for form in shown if "widget" in form]
+    call = re.compile(r"^(\w+ = )?(LiveLab|Lab|Picture)\(", re.MULTILINE)
+    pictures = [shown for cell, shown in zip(cells, forms, strict=True) if call.search(cell.source)]
+    assert pictures
+    assert all("image/png" in shown for shown in pictures)
 
 
 @each_lesson
@@ -47,6 +49,19 @@ def test_it_holds_no_claim_cell_and_no_path_of_the_machine_that_built_it(name):
 @pytest.mark.parametrize("folder", ["source", "support"])
 def test_lessons_use_public_names_only(folder):
     """A learner's copy must run in every later release."""
-    for path in (NOTEBOOKS / folder).glob("*.py"):
+    paths = list((NOTEBOOKS / folder).glob("*.py"))
+    assert paths
+    for path in paths:
         inner = r"(?:from|import) elmlab\.(?!teaching import)\S+|\w\._[a-z]\w*"
         assert not re.findall(inner, path.read_text(encoding="utf-8")), path.name
+
+
+def test_a_lesson_imports_only_its_own_support_module():
+    """A learner's folder may hold any release's copy of the others."""
+    pattern = r"^\s*from support(?: import |\.)(\w+)"
+    for name in NAMES:
+        own = f"lesson{name[:2]}" if name[:2].isdigit() else name
+        paths = NOTEBOOKS / "source" / f"{name}.py", NOTEBOOKS / "support" / f"{own}.py"
+        text = "\n".join(path.read_text(encoding="utf-8") for path in paths)
+        imported = set(re.findall(pattern, text, re.MULTILINE))
+        assert imported - ({"files"} if own == "lesson14" else set()) == {own}, name
