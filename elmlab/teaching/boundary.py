@@ -1,6 +1,6 @@
 """The panel that most labs share: rows in the square [−1, 1]², and a model's answer everywhere."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -8,8 +8,12 @@ import numpy as np
 from contourpy import contour_generator
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
+from sklearn.pipeline import Pipeline
 
 from elmlab.core.features import sigmoid_units
+from elmlab.models.bagging import UBKELM, vote
+from elmlab.models.kernel import KernelModel
+from elmlab.models.sigmoid import SigmoidModel
 from elmlab.teaching.problem import Problem, best_rule
 from elmlab.teaching.scene import CLASSES, GREY, MAJORITY, MINORITY, Axis, Panel
 
@@ -46,7 +50,7 @@ def boundary_panel(
     X, y = problem.X, problem.y
     if X.ndim != 2 or X.shape[1] < 2:
         raise ValueError(f"A boundary needs two features or more, but X has shape {X.shape}.")
-    axes = (Axis(label, (-1, 1), [-1, 1]) for label in ("x₁", "x₂"))
+    axes = (Axis(label, (-1, 1), [-1, 0, 1]) for label in ("x₁", "x₂"))
     panel = Panel(name, *axes, square=True, facts={"class": np.where(y, "minority", "majority")})
     panel.takes_points = True
     if model is not None:
@@ -103,18 +107,35 @@ def _outline_of(rule: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, n
 def outputs_of(model: Any, points: ArrayLike) -> np.ndarray:
     """Return a two-class model's `decision_function` at the points, or a function's result.
 
-    The features of one sigmoid layer or one kernel are kept, so a drag of C does not rebuild them.
+    The features of a sigmoid layer or a kernel are kept, so a drag of C does not rebuild them.
     """
     points = np.asarray(points, float)
-    if hasattr(model, "centres_") and hasattr(model, "alpha_"):
+    if isinstance(model, UBKELM) and len(model.classes_) == 2:
+        outputs = vote(_members_outputs(model, points), model.voting)
+    elif isinstance(model, KernelModel):
         outputs = kernel_outputs(points, model.centres_, model.alpha_, model.sigma)
-    elif hasattr(model, "units_") and hasattr(model, "beta_"):
+    elif isinstance(model, SigmoidModel):
         outputs = _hidden(_ByValue(points), _ByValue(model.units_)) @ model.beta_
     else:
         outputs = getattr(model, "decision_function", model)(points)
     if np.size(outputs) != len(points):
         raise ValueError("A boundary needs one score for each point, as two classes give.")
     return np.ravel(outputs).astype(float)
+
+
+def _members_outputs(model: UBKELM, points: np.ndarray) -> Iterator[np.ndarray]:
+    """Bags share most of their rows, so those that drop the same feature can share one kernel."""
+    drops = getattr(model, "dropped_", [None] * len(model.estimators_))
+    kelms = [member[-1] if isinstance(member, Pipeline) else member for member in model.estimators_]
+    for drop in dict.fromkeys(drops):
+        group = [kelm for kelm, dropped in zip(kelms, drops, strict=True) if dropped == drop]
+        stacked = np.vstack([kelm.centres_ for kelm in group])
+        centres, positions = np.unique(stacked, axis=0, return_inverse=True)
+        owners = np.repeat(range(len(group)), [len(kelm.centres_) for kelm in group])
+        alpha = np.zeros((len(centres), len(group)))
+        np.add.at(alpha, (positions.ravel(), owners), np.vstack([k.alpha_ for k in group])[:, 0])
+        kept = points if drop is None else np.delete(points, drop, axis=1)
+        yield from kernel_outputs(kept, centres, alpha, model.sigma).T[:, :, None]
 
 
 def kernel_outputs(

@@ -53,18 +53,20 @@ def _fold(code: Any, summary: str, after: str = "") -> str:
     return f"<details><summary>{summary}</summary>\n\n{block}\n\n{after}</details>\n\n"
 
 
-def _is_ours(code: Any) -> bool:
-    is_code = inspect.isclass(code) or inspect.isfunction(code)
-    return is_code and code.__module__.startswith("elmlab.")
+def _is_part_of_a_method(code: Any) -> bool:
+    """Checking the input, in models/base.py, is the same for every method, and so is left out."""
+    if not (inspect.isclass(code) or inspect.isfunction(code)) or code.__name__.startswith("_"):
+        return False
+    return code.__module__.startswith("elmlab.") and code.__module__ != "elmlab.models.base"
 
 
 def _parts_of(code: Any) -> list[Any]:
-    """Return elmlab's classes that `code` inherits from, then what any of them calls by name."""
-    family = list(filter(_is_ours, getattr(code, "__mro__", [code])))
-    called = [
-        vars(inspect.getmodule(member)).get(node.func.id)
-        for member in family
-        for node in ast.walk(ast.parse(_source(member)))
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
-    ]
-    return [part for part in dict.fromkeys(filter(_is_ours, family + called)) if part is not code]
+    """Return elmlab's classes that `code` inherits from, what they call, and what that calls."""
+    parts = [code, *filter(_is_part_of_a_method, getattr(code, "__mro__", [])[1:])]
+    for part in parts:  # the list grows as it is read
+        for node in ast.walk(ast.parse(_source(part))):
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+                called = vars(inspect.getmodule(part)).get(node.func.id)
+                if _is_part_of_a_method(called) and called not in parts:
+                    parts.append(called)
+    return parts[1:]

@@ -55,9 +55,11 @@ function bitmap(levels, [height, width], field, dark) {
 
 // Layout
 
-/** An axis with ticks only at its ends has room for its label between them. */
-const labelRoom = ({ label, ticks }) =>
-  label && (!ticks.length || ticks.some(([at]) => at % 1000)) ? LINE + 2 : 0;
+/** A symbol fits between ticks that are only at the ends and the middle, and so takes no room. */
+const isLabelInline = ({ label, ticks }) =>
+  label.length <= 2 && ticks.length > 0 && ticks.every(([place]) => place % 500 === 0);
+const labelRoom = (axis) => (axis.label && !isLabelInline(axis) ? LINE + 2 : 0);
+const labelPlace = (axis) => (isLabelInline(axis) ? 750 : 500);
 
 const colourBarOf = (panel) => panel.marks.find((mark) => mark.scale?.label);
 
@@ -253,8 +255,8 @@ class Brush {
       this.write(text, left - 6, this.y(place), [-1, 0]);
     }
     const edges = margins({ x, y, marks: [] }, (text) => this.context.measureText(text).width);
-    this.write(x.label, this.x(500), bottom + edges.bottom, [0, 1]);
-    this.writeUpwards(y.label, left - edges.left + LINE / 2, this.y(500));
+    this.write(x.label, this.x(labelPlace(x)), bottom + edges.bottom, [0, 1]);
+    this.writeUpwards(y.label, left - edges.left + LINE / 2 + 1, this.y(labelPlace(y)));
   }
 
   colourBar(field) {

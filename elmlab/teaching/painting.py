@@ -34,7 +34,9 @@ def draw_scene(figure: Figure, scene: Scene) -> None:
     if labels := [mark.label for mark in scene.legend()]:
         lines = -(-sum(len(label) + 7 for label in labels) // int(13 * figure.get_figwidth()))
         place: dict[str, Any] = {"loc": "outside lower center", "ncols": -(-len(labels) // lines)}
-        figure.legend([handles[label] for label in labels], labels, columnspacing=1.2, **place)
+        legend = figure.legend([handles[k] for k in labels], labels, columnspacing=1.2, **place)
+        for text in legend.get_texts():
+            text.set_parse_math(False)
 
 
 def _draw_panel(axes: Axes, panel: Panel) -> dict[str, Any]:
@@ -98,7 +100,7 @@ def _draw_field(axes: Axes, mark: Mark, x: np.ndarray, y: np.ndarray, order: flo
         shades = ScalarMappable(_norm(mark.scale), _colour_map(mark.colours))
         bar = axes.figure.colorbar(shades, axes.inset_axes((1.03, 0, 0.04, 1), label="<colorbar>"))
         bar.set_ticks(list(mark.scale.ticks), labels=list(mark.scale.ticks.values()))
-        bar.set_label(mark.scale.label)
+        bar.set_label(mark.scale.label, parse_math=False)
         bar.minorticks_off()
     return Patch(color=_MISSING, linewidth=0)
 

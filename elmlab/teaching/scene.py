@@ -19,6 +19,7 @@ Ticks = Mapping[Any, str] | Iterable[float] | Iterable[str]
 
 _MARKERS = ["o", "^", "s", "D", "x", "+", "|", "ring"]
 _STYLES = ["solid", "dashed", "dotted"]
+_SIDES = {"centre": (0, 0), "above": (0, 1), "below": (0, -1), "left": (-1, 0), "right": (1, 0)}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -98,9 +99,6 @@ class Mark:
         self.kind, self.label = kind, label
         self.x, self.y = np.broadcast_arrays(np.array(x, float, ndmin=1), np.array(y, float))
         vars(self).update(looks)
-        for name, choices in [("marker", _MARKERS), ("style", _STYLES)]:
-            if name in looks and looks[name] not in choices:
-                raise ValueError(f"{name} must be one of {choices}, but it is {looks[name]!r}.")
         if "colour" in looks:
             self.colour = to_hex(looks["colour"])
 
@@ -162,6 +160,7 @@ class Panel:
             size: One width for all, or one for each.
             rows: Each point's row number. Pointing at a row lights it in every panel.
         """
+        _check("marker", marker, _MARKERS)
         looks = {"colour": colour, "marker": marker, "opacity": opacity, "rows": _numbers(rows)}
         return self._add("points", x, y, label, size=np.array(size, float), **looks)
 
@@ -177,6 +176,7 @@ class Panel:
         opacity: float = 1,
     ) -> Self:
         """Add a "solid", "dashed" or "dotted" line, or one for each row of y. NaN leaves a gap."""
+        _check("style", style, _STYLES)
         both = np.broadcast_arrays(np.atleast_2d(x), np.atleast_2d(y))
         x, y = (np.c_[part, np.full(len(part), np.nan)].ravel()[:-1] for part in both)
         looks = {"colour": colour, "style": style, "width": width, "opacity": opacity}
@@ -218,6 +218,8 @@ class Panel:
         A dict of heights gives groups of bars, with a colour and a label for each of its keys.
         """
         names, groups = list(names), heights if isinstance(heights, Mapping) else {"": heights}
+        if len(groups) > len(colours):
+            raise ValueError(f"{len(groups)} groups of bars need as many colours.")
         width = 0.8 / len(groups)
         for position, (label, group) in enumerate(groups.items()):
             values, starts = np.array(group, float), np.arange(len(names)) - 0.4 + position * width
@@ -244,10 +246,12 @@ class Panel:
         side: str = "centre",
     ) -> Self:
         """Write at the "centre" of each place, or "above", "below", "left" or "right" of it."""
-        texts = [texts] if isinstance(texts, str) else [str(text) for text in texts]
-        sides = {"above": (0, 1), "below": (0, -1), "left": (-1, 0), "right": (1, 0)}
-        shift = (sides | {"centre": (0, 0)})[side]
-        return self._add("text", x, y, "", texts=texts, colour=colour, shift=shift)
+        places = np.broadcast(x, y).size
+        texts = [texts] * places if isinstance(texts, str) else [str(text) for text in texts]
+        if len(texts) != places:
+            raise ValueError(f"There are {len(texts)} texts for {places} places.")
+        _check("side", side, _SIDES)
+        return self._add("text", x, y, "", texts=texts, colour=colour, shift=_SIDES[side])
 
     def field(
         self,
@@ -291,6 +295,11 @@ class Panel:
         return self
 
 
+def _check(name: str, value: str, choices: Iterable[str]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {list(choices)}, but it is {value!r}.")
+
+
 def _numbers(rows: ArrayLike | None) -> np.ndarray | None:
     return None if rows is None else np.array(rows, int)
 
@@ -312,6 +321,8 @@ class Scene:
     ) -> None:
         self.columns = [[c] if isinstance(c, Panel) else list(c) for c in columns]
         self.panels = [panel for column in self.columns for panel in column]
+        if not self.columns or not all(self.columns):
+            raise ValueError("A scene needs one panel or more in each column.")
         self.caption, self.height = caption, height
 
     def legend(self) -> list[Mark]:

@@ -1,8 +1,11 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from elmlab.teaching import plot_boundary
+from elmlab import FSUBKELM, KELM, UBKELM, UBRKWELM, WELM, ParameterFreeELM
+from elmlab.teaching import GRID, Problem, boundary_panel, draw_problem, outputs_of, plot_boundary
 
 
 @pytest.fixture
@@ -41,3 +44,76 @@ def test_the_classes_differ_by_marker_as_well_as_colour(axes):
 def test_what_cannot_be_drawn_is_named(axes, arguments, words):
     with pytest.raises(ValueError, match=words):
         plot_boundary(axes, **arguments)
+
+
+@pytest.fixture(scope="module")
+def problem():
+    whole = draw_problem()
+    return Problem(whole.X[::5], whole.y[::5], whole.X_test[::20], whole.y_test[::20])
+
+
+def test_a_panels_line_and_shading_are_where_the_outputs_put_them(problem):
+    panel = boundary_panel(problem, lambda points: 1e-9 * (points[:, 0] - 0.25))
+    line, shading = panel["model's boundary"], panel.marks[0]
+    np.testing.assert_allclose(line.x[~np.isnan(line.x)], 0.25)
+    np.testing.assert_array_equal(shading.values.ravel() > 0, GRID[:, 0] > 0.25)
+    assert np.abs(shading.values).min() >= 1  # a weak answer still shows its class
+
+
+def test_a_panel_tells_each_rows_class_output_and_cost(problem):
+    model = WELM(C=6, n_hidden=9, random_state=0).fit(problem.X, problem.y)
+    panel = boundary_panel(problem, model, "WELM")
+    assert panel.scores == problem.scores(model)
+    assert panel.title.startswith(f"WELM: test G-mean {panel.scores.gmean:.2f}")
+    np.testing.assert_allclose(panel.facts["output"], model.decision_function(problem.X))
+    minority = panel["minority"]
+    np.testing.assert_array_equal(np.c_[minority.x, minority.y], problem.X[minority.rows])
+    assert set(panel.facts["class"][minority.rows]) == {"minority"}
+    assert set(panel.facts["cost"][minority.rows]) == {1}
+
+
+def test_faded_rows_are_drawn_faintly_and_once(problem):
+    faded = np.arange(len(problem.y)) % 2 == 0
+    marks = boundary_panel(problem, best=None, faded=faded).marks
+    opacities = {row: mark.opacity for mark in marks for row in mark.rows}
+    assert sum(len(mark.rows) for mark in marks) == len(faded)
+    assert [opacities[row] < 0.5 for row in range(len(faded))] == faded.tolist()
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        WELM(random_state=0),
+        ParameterFreeELM(n_hidden=9, random_state=0),
+        KELM(),
+        UBKELM(n_bags=4, voting="majority", random_state=0),
+        FSUBKELM(n_bags=4, drop="random", random_state=0),
+        UBRKWELM(n_bags=3, random_state=0),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_kept_features_give_the_models_own_outputs_after_any_change(problem, model):
+    X, y = np.vstack([problem.X, problem.X[-1]]), np.append(problem.y, 1)  # with a repeated row
+    wider = {"sigma": 2.0} if "sigma" in model.get_params() else {"weight_range": 2.0}
+    for change, shift in [({}, 0), ({"C": 3.0}, 0), (wider, 0), ({}, 0.1)]:
+        model.set_params(**change).fit(X + shift, y)
+        expected = model.decision_function(GRID[::4])
+        np.testing.assert_allclose(outputs_of(model, GRID[::4]), expected, atol=1e-8)
+
+
+def test_a_change_of_C_does_not_rebuild_the_kernel(problem):
+    outputs_of(KELM(C=1).fit(problem.X, problem.y), GRID)
+    with patch("elmlab.teaching.boundary._similarities", side_effect=AssertionError):
+        assert outputs_of(KELM(C=2).fit(problem.X, problem.y), GRID).shape == (len(GRID),)
+
+
+def test_where_the_kernel_underflows_the_nearest_row_decides():
+    model = KELM(sigma=2.0**-6).fit([[0, 0], [0.1, 0]], [0, 1])
+    corners = [[-1, -1], [1, 1]]
+    assert not model.decision_function(corners).any()
+    assert np.sign(outputs_of(model, corners)).tolist() == [-1, 1]
+
+
+def test_three_classes_have_no_boundary():
+    with pytest.raises(ValueError, match="one score for each point"):
+        outputs_of(KELM().fit(np.eye(3, 2), [0, 1, 2]), GRID)

@@ -8,7 +8,7 @@ from ipywidgets import IntSlider
 from PIL import Image
 
 from elmlab.commands.jupyter import WIDGET_VIEW
-from elmlab.teaching import Lab
+from elmlab.teaching import Lab, controls
 
 
 def draw_line(figure, slope, points=(0, 1)):
@@ -72,3 +72,16 @@ def test_it_shows_a_widget_with_a_still_beside_it_and_a_caption_as_text(lab):
 def test_with_no_control_it_is_only_a_still():
     picture, _ = shown(Lab(draw_line, slope=1, caption="A line."))
     assert set(picture.data) == {"image/png", "text/plain"}
+
+
+def test_a_drawing_may_return_its_caption_and_its_states_are_pictures():
+    def draw(figure, word):
+        figure.text(0, 0.5, word)
+        return f"It says {word}."
+
+    lab = Lab(draw, word=controls.menu("word", ["yes", "no"]), caption="Words.", size=(1, 1))
+    states = lab.states()
+    yes, no = states["controls"][0]["scenes"]
+    assert (lab.caption, no["caption"]) == ("It says yes.", "It says no.")
+    assert yes["image"] != no["image"]
+    assert states["parts"][no["image"]].startswith("data:image/png;base64,iVBOR")

@@ -1,0 +1,20 @@
+import inspect
+
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+
+from elmlab import WELM
+from elmlab.core.ridge import solve_plain, solve_ridge
+from elmlab.teaching import show_source
+
+
+def test_a_models_source_is_folded_with_its_base_class_and_its_solver():
+    InteractiveShell.instance()
+    with capture_output() as captured:
+        show_source(WELM)
+    (text,) = [output.data["text/markdown"] for output in captured.outputs]
+    assert text.startswith("<details><summary>")
+    for code in WELM, WELM.__base__, solve_ridge, solve_plain:
+        assert text.count(f"````python\n{inspect.getsource(code)}````") == 1
+    assert "class BaseEstimator" not in text
+    assert inspect.getfile(WELM) not in text
