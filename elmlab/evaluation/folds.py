@@ -17,7 +17,7 @@ from sklearn.model_selection import (
 from sklearn.utils import check_consistent_length, column_or_1d
 
 from elmlab.core.labels import check_labels, encode_labels
-from elmlab.datasets.preprocessing import make_preprocessor
+from elmlab.datasets.preprocessing import make_preprocessor, settle_kinds
 
 INNER_FOLDS = 3
 Splits = list[tuple[np.ndarray, np.ndarray]]  # the positions of each fold's training and test rows
@@ -63,7 +63,7 @@ def check_rows(X: Any, y: Any, groups: Any = None, time: Any = None) -> Rows:
         values[name] = _numbered(given, name, len(y))
     if taken:
         X = table.drop(columns=taken) if isinstance(X, pd.DataFrame) else np.delete(X, taken, 1)
-    return Rows(X, y, **values)
+    return Rows(settle_kinds(X) if isinstance(X, pd.DataFrame) else X, y, **values)
 
 
 def _column_name(table: pd.DataFrame, given: Any, name: str) -> Any:
@@ -83,23 +83,17 @@ def _numbered(given: Any, name: str, n_rows: int) -> np.ndarray:
         raise ValueError(f"{name} is missing in {n_missing} rows. Fill it in, or leave them out.")
     if name == "groups":
         return pd.factorize(values)[0]
-    has_order = values.dtype.kind in "iufmM" or isinstance(values.dtype, pd.PeriodDtype)
-    if not has_order and not getattr(values.dtype, "ordered", False):
-        values = _as_times(values.astype(str))
+    if not isinstance(values.dtype, pd.PeriodDtype) and not getattr(values.dtype, "ordered", False):
+        # Text must be read as dates, or April would come before January.
+        plain = values.astype(object) if values.dtype == "category" else values
+        values = settle_kinds(plain.to_frame(name))[name]
+        if values.dtype.kind not in "iuf" or values.isna().any():
+            example = plain.iloc[values.isna().argmax()]
+            raise ValueError(
+                f"time has values with no clear order, such as {example!r}. Give numbers, or "
+                "dates such as 2024-12-31."
+            )
     return pd.factorize(values, sort=True)[0]
-
-
-def _as_times(text: pd.Series) -> pd.Series:
-    """Text sorts by its letters, which would put April before January."""
-    if (numbers := pd.to_numeric(text, errors="coerce")).notna().all():
-        return numbers
-    dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
-    if dates.isna().any():
-        raise ValueError(
-            f"time holds {text[dates.isna()].iloc[0]!r}, whose place in time is not clear. Give "
-            "numbers, or dates such as 2024-12-31."
-        )
-    return dates
 
 
 def run_seed(seed: int, run: int) -> int:

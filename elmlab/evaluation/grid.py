@@ -78,7 +78,10 @@ def grid_scores(
     points = list(ParameterGrid(param_grid))
     if not points:
         raise ValueError("param_grid is empty. Give {} to score the estimator as it is.")
-    folds = split(check_rows(X, y), cv)
+    rows = check_rows(X, y)
+    if isinstance(X, pd.DataFrame) and not isinstance(preprocessor, str):
+        rows = rows._replace(X=X)  # only our own preprocessor expects dates turned into numbers
+    folds = split(rows, cv)
     scores = Parallel(n_jobs)(
         delayed(score_points)(estimator, points, fold, preprocessor) for fold in folds
     )

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from imblearn.metrics import geometric_mean_score
 from sklearn.exceptions import UndefinedMetricWarning
+from sklearn.metrics import recall_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from elmlab import gmean_score, gmean_scorer
@@ -83,3 +84,18 @@ def test_many_predictions_are_scored_at_once():
 def test_the_scorer_scores_predictions_of_text_labels():
     model = KNeighborsClassifier(1).fit([[0], [1]], ["no", "yes"])
     assert gmean_scorer(model, [[0], [1], [0]], ["no", "yes", "yes"]) == pytest.approx(0.5**0.5)
+
+
+def test_sample_weights_give_scikit_learns_weighted_recalls():
+    rng = np.random.default_rng(0)
+    truth, predicted, weights = *rng.integers(3, size=(2, 60)), rng.random(60)
+    recalls = recall_score(truth, predicted, average=None, sample_weight=weights)
+    ours = gmean_score(truth, predicted, sample_weight=weights)
+    assert ours == pytest.approx(recalls.prod() ** (1 / 3))
+    with pytest.raises(ValueError, match="sample_weight"):
+        gmean_score(truth, predicted, sample_weight=-weights)
+
+
+def test_labels_held_as_objects_are_numbers():
+    truth = np.array([0, 0, 1, 1, 1], dtype=object)
+    assert gmean_score(truth, [0, 0, 1, 1, 0]) == pytest.approx(0.8165, abs=1e-4)

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -57,6 +59,37 @@ def test_a_constant_lead_is_a_difference(test):
 def test_bad_scores_are_refused(test, a, b, message):
     with pytest.raises(ValueError, match=message):
         test(a, b)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_wilcoxons_p_counts_the_patterns_of_signs_even_with_ties_and_zeros(seed):
+    differences = np.random.default_rng(seed).integers(-2, 5, size=11)
+    unequal = differences[differences != 0]
+    ranks = stats.rankdata(abs(unequal))
+    sums = np.array(list(product([0, 1], repeat=len(ranks)))) @ ranks
+    expected = np.mean(abs(sums - sums.mean()) >= abs(ranks[unequal > 0].sum() - sums.mean()))
+    assert signed_rank_test(differences, np.zeros(11)).p == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("n", [10, 500, 501])
+def test_wilcoxons_p_is_scipys_where_nothing_ties(n):
+    a, b = np.random.default_rng(n).normal(size=(2, n))
+    assert signed_rank_test(a, b).p == pytest.approx(stats.wilcoxon(a, b).pvalue, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("leads", "verdict"),
+    [
+        ([1, 2, 3], "too few datasets to tell"),
+        ([1, 2, 3, 4, 5], "too few datasets to tell"),
+        ([1, 2, 3, 0, 0, 0, 0], "too few datasets to tell"),
+        ([1, 2, 3, 4, 5, 6], "different"),
+        ([1, 2, 3, 4, 5, -6], "no difference"),
+    ],
+)
+def test_a_test_that_could_never_reject_says_so(leads, verdict):
+    W, p = result = signed_rank_test(leads, np.zeros(len(leads)))
+    assert result.verdict == verdict and (W, p) == (result.W, result.p)
 
 
 def test_a_mistyped_table_suggests_the_nearest():

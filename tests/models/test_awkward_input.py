@@ -159,3 +159,12 @@ def test_the_callers_arrays_are_neither_changed_nor_kept(model, blobs):
         assert_array_equal(array, copy)
     X[:], y[:] = 0, 0
     assert_array_equal(model.decision_function(new), scores)
+
+
+def test_integer_labels_held_as_objects(model_class, configure, blobs):
+    X, y, new = blobs()
+    model = configure(model_class(), random_state=0)
+    expected = model.fit(X, y).predict(new)
+    predicted = model.fit(X, pd.Series(y, dtype=object)).predict(new)
+    assert predicted.dtype == expected.dtype
+    assert_array_equal(predicted, expected)

@@ -3,9 +3,22 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from sklearn.base import clone
+from sklearn.ensemble import VotingClassifier
 
-from elmlab import CCRELM, CCRKELM, CSELM, CSKELM, ELM, KELM, DropFeature
+from elmlab import (
+    CCRELM,
+    CCRKELM,
+    CSELM,
+    CSKELM,
+    ELM,
+    FSUBKELM,
+    KELM,
+    UBKELM,
+    UBRKWELM,
+    DropFeature,
+)
 
 NOT_POSITIVE = [0, -1, np.nan, np.inf, "1", None, np.array([1, 2])]
 NOT_A_COUNT = [0, -1, 2.5, "3", True]
@@ -104,3 +117,26 @@ def test_three_classes_to_a_class_specific_model(kind, instead, blobs):
 def test_bad_sample_weights(kind, weights):
     with pytest.raises(ValueError, match="sample_weight"):
         kind().fit([[0], [1]], [0, 1], sample_weight=weights)
+
+
+def test_a_sparse_matrix(model_class, blobs):
+    X, y, _ = blobs()
+    with pytest.raises(TypeError, match="dense"):
+        model_class().fit(csr_array(X), y)
+
+
+@pytest.mark.parametrize("kind", [CCRELM, CCRKELM])
+def test_class_C_inside_a_wrapper_that_encodes_labels(kind):
+    wrapper = VotingClassifier([("only", kind(class_C={"well": 1, "ill": 9}))])
+    with pytest.raises(ValueError, match=r"labels given to fit are \[0, 1\]"):
+        wrapper.fit([[0], [1]], ["well", "ill"])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", [UBKELM, FSUBKELM, UBRKWELM])
+def test_thousands_of_bags_are_warned_of_before_any_is_drawn(kind, blobs, monkeypatch):
+    X, y, _ = blobs((20_000, 10))
+    kind(n_bags=1).fit(X, y)
+    monkeypatch.setattr("elmlab.models.bagging.lowest_in_each_class", None)
+    with pytest.raises(UserWarning, match="2,000 bags.*n_bags"):
+        kind().fit(X, y)
