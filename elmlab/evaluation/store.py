@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from elmlab._paths import bundled_folder
+from elmlab.datasets.writing import replacing, write_table
 
 FORMAT_VERSION = 1
 PACKAGES = ("elmlab", "numpy", "scipy", "scikit-learn", "imbalanced-learn")
@@ -69,8 +70,8 @@ class ResultFolder:
     ) -> None:
         """Write the files and note what they cover. Remove older ones that they did not replace."""
         for stem, table in tables.items():
-            options = {"index": False, "float_format": "%.6g", "lineterminator": "\n"}
-            table.to_csv(self.path / f"{stem}.csv", **options)
+            options = {"encoding": "utf-8", "float_format": "%.6g", "lineterminator": "\n"}
+            write_table(table, self.path / f"{stem}.csv", **options)
         for stem, figure in figures.items():
             figure.savefig(self.path / f"{stem}.png", dpi=100, metadata={"Software": None})
         files = [f"{stem}.csv" for stem in tables] + [f"{stem}.png" for stem in figures]
@@ -153,7 +154,9 @@ def _rows_written(record: dict[str, Any], table: str) -> int:
 
 def _is_system_file(file: Path) -> bool:
     """Whether a file manager or an interrupted write left this, and not a person."""
-    return bool(re.fullmatch(r"\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|.*\.part", file.name))
+    return bool(
+        re.fullmatch(r"\.DS_Store|\._.*|\.draft-.*|Thumbs\.db|desktop\.ini|.*\.part", file.name)
+    )
 
 
 def _file_name(name: str) -> str:
@@ -163,8 +166,5 @@ def _file_name(name: str) -> str:
 
 
 def _write_json(path: Path, value: Any, indent: int | None = None) -> None:
-    """Write under another name and then rename, so that a kill never leaves half a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    part = path.with_suffix(".part")
-    part.write_text(json.dumps(value, indent=indent) + "\n", encoding="utf-8")
-    part.replace(path)
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(value, indent=indent) + "\n", encoding="utf-8")

@@ -27,7 +27,7 @@ def customers(seed=0):
 
 
 def months(seed=0):
-    """x decides the label, by a rule that is drawn afresh each month, and the season is a feature."""
+    """x decides the label, by a rule drawn afresh each month. Two features give the month away."""
     rng = np.random.default_rng(seed)
     month = np.repeat(np.arange(60), 20)
     x = rng.choice([-1.0, 1.0], len(month))

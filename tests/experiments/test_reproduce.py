@@ -42,12 +42,12 @@ def reproduce(words, out, *more):
 
 
 def contents(folder, pattern="*"):
-    files = (path for path in folder.rglob(pattern) if path.is_file() and path.suffix != ".part")
+    files = (path for path in folder.rglob(pattern) if path.is_file() and path.name[0] != ".")
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def work_done(folder):
-    return len(list(folder.glob("work/*/*.json")))
+    return len(list(folder.glob("work/*/[!.]*.json")))
 
 
 @pytest.fixture(scope="module")
