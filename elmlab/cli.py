@@ -10,7 +10,7 @@ from io import TextIOWrapper
 from typing import Any
 
 # Each command's module in elmlab.commands has HELP, add_arguments(parser) and run(arguments).
-COMMANDS = ("start", "compare", "fit", "predict", "reproduce")
+COMMANDS = ("start", "compare", "fit", "predict", "reproduce", "assign", "mark")
 STOPPED = 130  # the shell's exit status for Ctrl-C
 
 

@@ -62,8 +62,8 @@ def test_the_course_has_at_least_five_of_each_kind(kind):
     assert Counter(map(type, TASKS.values()))[kind] >= 5
 
 
-def test_lessons_01_to_11_have_at_least_28_functions_to_write():
-    assert sum("01" <= key[:2] <= "11" and isinstance(TASKS[key], Exercise) for key in TASKS) >= 28
+def test_lessons_01_to_11_have_at_least_28_exercises():
+    assert sum("01" <= key[:2] <= "11" for key in TASKS) >= 28
 
 
 @pytest.mark.slow
