@@ -34,9 +34,10 @@ def test_work_that_a_power_cut_damaged_counts_as_not_done(remains, tmp_path):
 
 
 def test_a_kill_while_the_settings_were_first_written_is_harmless(tmp_path):
-    (tmp_path / "settings.part").write_text('{"format')
+    for name in ("settings.part", ".draft-1.json"):  # as release 0.1.0 named it, and as now
+        (tmp_path / name).write_text('{"format')
     open_folder(tmp_path)
-    assert [file.name for file in tmp_path.iterdir()] == ["settings.json"]
+    assert json.loads((tmp_path / "settings.json").read_text())["seed"] == 0
 
 
 @pytest.mark.parametrize("name", [".DS_Store", "Thumbs.db", "desktop.ini", "._scores.csv"])
