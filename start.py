@@ -99,9 +99,7 @@ def set_up(for_tests):
 def install(words):
     # type: (list[str]) -> None
     say("  Fetching the packages...")
-    # Python compiles the few files that it imports, which is far quicker than compiling them all.
-    command = [PYTHON, "-m", "pip", "install", "--no-input", "--no-compile"] + words
-    status, output = run_quietly(command)
+    status, output = run_quietly([PYTHON, "-m", "pip", "install", "--no-input"] + words)
     if status != 0:
         sys.exit(
             "%sThe install did not finish. Run this command again to retry.\n"

@@ -15,7 +15,7 @@ import pytest
 from elmlab.cli import COMMANDS
 
 SCRIPT = Path(__file__).parents[1] / "start.py"
-INSTALL = ["install", "--no-input", "--no-compile"]
+INSTALL = ["install", "--no-input"]
 ON_EVERY_CORE = ["-n", "auto", "--dist", "loadgroup"]
 
 pytestmark = pytest.mark.slow

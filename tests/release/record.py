@@ -151,7 +151,7 @@ def computed():
         "class_densities": lambda: elmlab.class_densities(X[:5, :2] / 2),
         "compare": lambda: elmlab.compare(
             frame, labels, methods=["WELM", "logistic"], **quickly
-        ).drop(columns="seconds"),
+        ).drop(columns=["seconds", "verdict"]),
         "feature_efficiency": lambda: elmlab.feature_efficiency(X, y),
         "fisher_ratio": lambda: elmlab.fisher_ratio(X, y),
         "gmean_score": lambda: elmlab.gmean_score(labels, np.roll(labels, 3)),

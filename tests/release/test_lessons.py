@@ -1,6 +1,5 @@
 """The release's lessons, with their own support folder, on today's package."""
 
-import ast
 import sys
 from contextlib import redirect_stdout
 from io import StringIO
@@ -12,6 +11,7 @@ from joblib import parallel_config
 from threadpoolctl import threadpool_limits
 
 from elmlab.teaching import Lab
+from tools.lessons import run_cell
 
 pytestmark = pytest.mark.slow
 
@@ -32,16 +32,6 @@ def workbook(release, tmp_path, monkeypatch):
     sys.modules.update(ours)
 
 
-def run(source, names):
-    """Run a cell, and return what it printed and the value that it shows."""
-    tree = ast.parse(source)
-    last = tree.body.pop().value if isinstance(tree.body[-1], ast.Expr) else ast.Constant(None)
-    with redirect_stdout(StringIO()) as printed:
-        exec(compile(tree, "<cell>", "exec"), names)
-        value = eval(compile(ast.fix_missing_locations(ast.Expression(last)), "", "eval"), names)
-    return printed.getvalue(), value
-
-
 def step_a_control(lab):
     control = next(each for each in lab.controls.values() if len(getattr(each, "options", "")) > 1)
     before = lab.png
@@ -59,9 +49,11 @@ def test_an_old_lesson_runs_and_prints_what_it_did(number, workbook):
     for cell in nbformat.read(path, as_version=4).cells:
         if cell.cell_type != "code":
             continue
-        printed, value = run(cell.source, names)
+        with redirect_stdout(StringIO()) as printed:
+            value = run_cell(cell, names)
         if "nbval-ignore-output" not in cell.metadata.get("tags", []):
-            assert printed == "".join(o.text for o in cell.outputs if o.get("name") == "stdout")
+            stored = "".join(each.text for each in cell.outputs if each.get("name") == "stdout")
+            assert printed.getvalue() == stored
         if isinstance(value, Lab):
             with redirect_stdout(StringIO()):
                 value._ipython_display_()
