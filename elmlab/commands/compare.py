@@ -31,8 +31,10 @@ def run(arguments: argparse.Namespace) -> int:
     if folder := arguments.out:
         for name in ("comparison.csv", "comparison.png"):
             options.check_output(folder / name, arguments.file)
+    data = options.read_training_data(arguments)
+    options.start_workers(arguments.jobs)
     table = compare(
-        **options.read_training_data(arguments),
+        **data,
         methods=arguments.methods,
         n_folds=arguments.n_folds,
         n_repeats=arguments.n_repeats,

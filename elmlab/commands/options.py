@@ -2,9 +2,12 @@
 
 import argparse
 import os
+import signal
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+from joblib import Parallel, delayed
 
 from elmlab.datasets.labels import find_columns
 from elmlab.datasets.reading import describe_cells, read_cells
@@ -46,6 +49,23 @@ def add_seed_and_jobs(parser: argparse.ArgumentParser) -> None:
 
 def _jobs(text: str) -> int:
     return -1 if text == "-1" else at_least(1)(text)
+
+
+def start_workers(n_jobs: int) -> None:
+    """Start joblib's processes deaf to Ctrl-C, or each that is still importing prints a traceback.
+
+    They inherit that from this process, which ends them when it is interrupted.
+    """
+    if n_jobs == 1:
+        return
+    # joblib's tracker frees the locks of a process that was ended, and need not report that.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        started = Parallel(n_jobs, return_as="generator")([delayed(int)()])
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    list(started)
 
 
 def add_file(parser: argparse.ArgumentParser) -> None:
