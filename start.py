@@ -8,6 +8,7 @@ python start.py test [options]    run the tests on every core; the options go to
 python start.py COMMAND ...       run a command of elmlab; each has a --help
     compare, fit, predict         use the methods on a file of yours
     reproduce                     rerun a paper's experiments
+    assign, mark                  make a class's assignments, and mark them
 """
 
 # This file keeps to ASCII and to syntax that Python 2.7 parses, so it can say "too old".
@@ -27,6 +28,7 @@ SCRIPTS = os.path.join(VENV, "Scripts" if os.name == "nt" else "bin")
 PYTHON = os.path.join(SCRIPTS, "python.exe" if os.name == "nt" else "python")
 STAMP = os.path.join(VENV, "elmlab-installed")
 PACKAGED = ["elmlab", "data", "notebooks"]  # an install holds a copy of these folders
+EXTRAS = {"test": "test", "assign": "assignments"}  # installed when their command is first used
 
 # What the `elmlab` command does, with `start` as its default, and quiet about an early Ctrl-C.
 RUN_ELMLAB = """
@@ -54,31 +56,32 @@ def main(arguments):
     if arguments[:1] in (["-h"], ["--help"]):
         print(__doc__)
         return 0
-    if arguments[:1] == ["test"]:
-        set_up(for_tests=True)
+    command = arguments[0] if arguments else "start"
+    set_up(command)
+    if command == "test":
         options = ["-n", "auto", "--dist", "loadgroup"]
         if "--quick" in arguments:
             options += ["-m", "not slow", "--ignore", "notebooks"]
         options += [word for word in arguments[1:] if word != "--quick"]
         return run([PYTHON, "-m", "pytest"] + options, CHECKOUT)
-    set_up(for_tests=False)
     # -P: a learner's own random.py in the working directory must not shadow a library.
     return run([PYTHON, "-P", "-c", RUN_ELMLAB] + arguments)
 
 
-def set_up(for_tests):
-    # type: (bool) -> None
-    """Install the project, unless the environment's stamp shows that it has all that is needed.
+def set_up(command):
+    # type: (str) -> None
+    """Install the project, unless the environment's stamp shows all that `command` needs.
 
     The install is a copy, since an editable one breaks under some paths. Tests import the checkout
-    itself, so they need the test tools, but not a fresh copy.
+    itself, so they need no fresh copy.
     """
     with open(os.path.join(CHECKOUT, "pyproject.toml"), "rb") as file:
         place, project, copy = digest(os.fsencode(CHECKOUT)), digest(file.read()), digest_files()
     found = read_stamp()
     has_python = os.path.exists(PYTHON)
     has_packages = has_python and found[:2] == [place, project]
-    if has_packages and ("test" if for_tests else copy) in found:
+    extras = sorted(extra for name, extra in EXTRAS.items() if name == command or extra in found)
+    if has_packages and set(extras) <= set(found) and (copy in found or command == "test"):
         return
     # An environment holds absolute paths, so a moved one is rebuilt. Any other keeps its packages.
     if not has_python or (found and found[0] != place):
@@ -88,11 +91,10 @@ def set_up(for_tests):
         say("Updating elmlab in %s." % VENV)
         if run_quietly([PYTHON, "-P", "-m", "pip", "--version"])[0] != 0:
             make_environment([])
-    extras = ["test"] if for_tests or "test" in found else []
     # With the build tool at hand, a fresh copy that needs no new package needs no network either.
     build = "--no-build-isolation" if has_packages else "hatchling"
     write_stamp([place])
-    install([build, ".[test]" if extras else "."])
+    install([build, ".[%s]" % ",".join(extras) if extras else "."])
     write_stamp([place, project, copy] + extras)
 
 

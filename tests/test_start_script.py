@@ -131,10 +131,12 @@ def test_pytest_runs_in_the_checkout(learner):
     assert learner.calls["pytest"]["arguments"] == [*ON_EVERY_CORE, *quick, "-x"]
 
 
-def test_the_test_tools_are_installed_when_first_needed(learner):
+def test_an_extra_is_installed_when_first_needed(learner):
     learner.start()
     learner.start("test")
     assert learner.calls["pip"]["arguments"] == [*INSTALL, "--no-build-isolation", ".[test]"]
+    learner.start("assign")
+    assert learner.calls["pip"]["arguments"][-1] == ".[assignments,test]"
     learner.start()
     assert learner.ran == ["elmlab"]
 

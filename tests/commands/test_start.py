@@ -22,6 +22,7 @@ from elmlab.commands.jupyter import WIDGET_VIEW, drop_widget_views, jupyterlab_a
 LESSONS = {"00_start_here.ipynb", "01_next.ipynb", "support/one.py", "support/data/rows.csv"}
 NOT_LESSONS = {
     "source/00_start_here.py",
+    "assignments/week1.py",
     "support/__pycache__/one.pyc",
     "support/.ipynb_checkpoints/one-checkpoint.py",
     ".ipynb_checkpoints/01_next-checkpoint.ipynb",
