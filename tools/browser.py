@@ -1,13 +1,16 @@
 """Driving a real JupyterLab in Chromium, for the browser tests and the slider benchmark."""
 
+import json
 import re
 import shutil
 import subprocess
 import sys
 import time
+from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
@@ -15,6 +18,9 @@ from tools.lessons import NOTEBOOKS, environment
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 WINDOW_WIDTH, WINDOW_HEIGHT = 1280, 720
+# What JupyterLab leaves a lab in such a window, and what a control takes. A test checks each.
+LAB_WIDTH, LAB_HEIGHT = 848, 599
+CONTROL_WIDTH, CONTROL_HEIGHT, TOOLBAR_HEIGHT = 268, 30, 21
 PATIENCE = 120  # seconds: enough for a busy machine
 
 _ADDRESS = re.compile(r"http://127\.0\.0\.1:[1-9]\d*/\S*token=\w+")
@@ -61,11 +67,30 @@ def window(density: float = 1) -> Iterator[Page]:
         browser.close()
 
 
+def replay(page: Page, states: dict[str, Any]) -> None:
+    """Play a lab's states on a blank page, in as much room as JupyterLab gives it."""
+    folder = NOTEBOOKS.parent / "elmlab" / "teaching"
+    page.set_content(f'<div id="lab" style="width: {LAB_WIDTH}px; max-width: 100%"></div>')
+    page.add_style_tag(path=folder / "painter.css")
+    module = b64encode((folder / "painter.js").read_bytes()).decode()
+    script = """async ([module, states]) => {
+        const { replay } = await import(`data:text/javascript;base64,${module}`);
+        replay(document.getElementById("lab"), JSON.parse(states));
+    }"""
+    page.evaluate(script, [module, json.dumps(states)])
+    next_frame(page)
+
+
+def next_frame(page: Page) -> None:
+    """Wait until whatever is due has been painted."""
+    page.evaluate("new Promise(end => requestAnimationFrame(() => requestAnimationFrame(end)))")
+
+
 class JupyterLab:
     """What a learner does in JupyterLab, to the notebook that is in front."""
 
     def __init__(self, page: Page, address: str) -> None:
-        self.page, self._upwards, self._chosen = page, True, 0
+        self.page = page
         self.notebook = page.locator(".jp-NotebookPanel:visible")
         page.goto(address)
         self._wait_for_kernel()
@@ -104,24 +129,19 @@ class JupyterLab:
         self.page.evaluate(script, position)
         return self.notebook.locator(f'.jp-Cell[data-windowed-list-index="{position}"]')
 
+    def lab(self, text: str) -> Locator:
+        """Scroll to the controls and the picture below the first cell that holds this text."""
+        lab = self.cell(text).locator(".widget-vbox").first
+        lab.locator(".elmlab-panel, img").first.wait_for()
+        lab.evaluate("lab => lab.scrollIntoView({ block: 'start' })")
+        next_frame(self.page)
+        return lab
+
     def lab_names(self) -> list[str]:
         """Return the name of the function that draws each lab."""
         return re.findall(
             r"^(?:\w+ = )?(?:Live)?Lab\(\s*(\w+)", "\n".join(self.sources()), re.MULTILINE
         )
-
-    def nudge(self, lab: Locator, forwards: bool = True) -> None:
-        """Step a lab's first slider by a key, or else its first menu. Backwards undoes it."""
-        slider, menu = lab.get_by_role("slider").first, lab.locator("select").first
-        if slider.count():
-            if forwards:
-                self._upwards = slider.evaluate("s => +s.ariaValueNow < +s.ariaValueMax")
-            slider.press("ArrowRight" if forwards == self._upwards else "ArrowLeft")
-        elif forwards:
-            self._chosen = menu.evaluate("menu => menu.selectedIndex")
-            menu.select_option(index=0 if self._chosen else 1)
-        else:
-            menu.select_option(index=self._chosen)
 
     def _wait_for_kernel(self) -> None:
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"

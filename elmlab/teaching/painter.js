@@ -312,8 +312,11 @@ export function rowPlaces(panel) {
 export function nearest(places, { x, y }, { width, height }) {
   let [found, least] = [undefined, REACH];
   for (const place of places) {
-    const across = place.halfHeight ? 0 : (place.x - x) * width;
-    const distance = Math.hypot(across, (place.y - y) * height) / 1000;
+    if (place.halfHeight) {
+      if (Math.abs(place.y - y) <= place.halfHeight) return place;
+      continue;
+    }
+    const distance = Math.hypot((place.x - x) * width, (place.y - y) * height) / 1000;
     if (distance < least) [found, least] = [place, distance];
   }
   return found;

@@ -1,3 +1,4 @@
+import re
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -5,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tools.browser import JupyterLab, serve
+
+pytestmark = pytest.mark.slow
 
 
 def write_and_run(jupyter, cell, answer):
@@ -24,13 +27,12 @@ def test_run_slide_answer_save_and_come_back(page, tmp_path):
         expect(jupyter.cell("# 00").locator("h1")).to_contain_text("Start here")
         jupyter.run_all()
 
-        lab = jupyter.cell("def first_lab")
-        picture = lab.locator("img.widget-image")
+        lab = jupyter.lab("def first_lab")
+        picture = lab.locator(".elmlab-panel").first
         before = picture.screenshot()
-        source = picture.get_attribute("src")
-        lab.get_by_role("slider").press("ArrowRight")
-        expect(lab.locator(".widget-readout")).to_have_text("100")
-        expect(picture).not_to_have_attribute("src", source)
+        lab.get_by_role("slider").first.press("ArrowRight")
+        expect(lab.locator(".widget-readout").first).to_have_text("100")
+        expect(picture).to_have_attribute("aria-label", re.compile("100 minority"))
         assert picture.screenshot() != before
 
         choices = jupyter.cell("lesson.quiz").locator("details")
@@ -60,5 +62,5 @@ def test_run_slide_answer_save_and_come_back(page, tmp_path):
         expect(lab.locator(".jp-RenderedImage img")).to_be_visible()
         expect(jupyter.notebook).not_to_contain_text("model not found")
         jupyter.run_all()
-        expect(jupyter.cell("def first_lab").get_by_role("slider")).to_be_visible()
+        expect(jupyter.cell("def first_lab").get_by_role("slider").first).to_be_visible()
         page.goto("about:blank")

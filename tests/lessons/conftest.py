@@ -10,6 +10,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from elmlab.teaching import Lab
+from tests.browser.conftest import page  # noqa: F401  (a fixture)
 from tools import claims
 from tools.lessons import NAMES, read_source, run_cell
 
@@ -32,9 +33,10 @@ class Lesson:
 
 
 @cache
-def run(name, tmp_path_factory):
+def run(name, temporary):
     """Return the lesson, or its error, so that a broken one is not run again for each test."""
-    lesson = Lesson(name, read_source(name).cells, tmp_path_factory.mktemp("workbook"))
+    lesson = Lesson(name, read_source(name).cells, temporary / f"workbook_{name}")
+    lesson.folder.mkdir()
     with chdir(lesson.folder), patch.object(claims, "claim", wraps=claims.claim) as claim:
         try:
             lesson.shown = [run_cell(cell, lesson.names) for cell in lesson.cells]
@@ -53,7 +55,7 @@ def run(name, tmp_path_factory):
 )
 def lesson(request, tmp_path_factory, monkeypatch):
     with threadpool_limits(1):
-        lesson = run(request.param, tmp_path_factory)
+        lesson = run(request.param, tmp_path_factory.getbasetemp())
         if isinstance(lesson, Exception):
             raise lesson
         monkeypatch.chdir(lesson.folder)

@@ -1,12 +1,15 @@
 """The labs and pictures of each lesson. Those of a `LiveLab` are tested on their scenes."""
 
 from contextlib import contextmanager
+from math import ceil
+from unittest.mock import patch
 
 import numpy as np
 from ipywidgets import Button, Checkbox, Combobox, FileUpload
 
 from elmlab.teaching import Lab, LiveLab
 from elmlab.teaching.painting import as_json
+from tools import browser
 
 
 def ends(control):
@@ -104,3 +107,18 @@ def test_the_core_labs_are_live_and_take_the_learners_rows(lesson):
             with moved(lab._painter, "edits", dict.fromkeys(all_but_one)):
                 assert [row[2] for row in lab._rows["table"]].count(label) == 1
                 assert lab.error is None
+
+
+def test_each_lab_is_painted_and_fits_a_small_window_with_its_controls(lesson, page):
+    for lab in lesson.labs:
+        height = 100 * lab.size[1]
+        if isinstance(lab, LiveLab):
+            with patch("elmlab.teaching.lab._positions", return_value={}):  # the default alone
+                browser.replay(page, lab.states())
+            assert page.locator(".elmlab-panel").count() == len(lab.scene.panels)
+            assert page.locator(".elmlab-panel").first.bounding_box()["width"] >= 420
+            height = page.locator(".elmlab-scene").bounding_box()["height"]
+            height += browser.TOOLBAR_HEIGHT if lab._rows else 0
+        places = len(lab.controls) + sum(hasattr(c, "buttons") for c in lab.controls.values())
+        lines = ceil(places / (browser.LAB_WIDTH // browser.CONTROL_WIDTH))
+        assert height + lines * browser.CONTROL_HEIGHT <= browser.LAB_HEIGHT, lab.draw.__name__

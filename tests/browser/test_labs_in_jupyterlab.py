@@ -1,0 +1,156 @@
+"""One visit to a notebook of two labs, since starting JupyterLab is most of the cost."""
+
+import re
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from tools import browser
+
+pytestmark = pytest.mark.slow
+
+LIVE = """
+import numpy as np
+from elmlab.teaching import Lab, LiveLab, Problem, Scene, boundary_panel, controls
+
+def live(problem, C, colour, step):
+    panel = boundary_panel(problem, best=None)
+    rows = np.c_[problem.X.round(1) + 0, problem.y].tolist()
+    panel.title = f"C={C:g} step={step}"
+    return Scene(panel, caption=" ".join(f"({a:g} {b:g} {label:g})" for a, b, label in rows))
+
+rows = np.array([[-0.5, 0], [0.5, 0]]), np.array([0, 1])
+LiveLab(
+    live,
+    problem=controls.editable(Problem(*rows, *rows)),
+    C=controls.C_slider(0),
+    colour=controls.menu("colour", ["red", "blue"]),
+    step=controls.player("step", range(1, 5), 1),
+    caption="Rows.",
+)"""
+DRAWN = """
+def drawn(figure, C, colour):
+    figure.text(0.5, 0.5, C, color=colour)
+
+Lab(drawn, C=controls.C_slider(0), colour=controls.menu("colour", ["red", "blue"]), caption="C.")"""
+
+
+def test_a_live_lab_and_a_drawn_one(page, tmp_path):
+    with browser.serve(tmp_path) as address:
+        cells = [nbformat.v4.new_code_cell(source) for source in (LIVE, DRAWN)]
+        metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        notebook = nbformat.v4.new_notebook(cells=cells, metadata=metadata)
+        nbformat.write(notebook, tmp_path / "my-workbook" / "labs.ipynb")
+        jupyter = browser.JupyterLab(page, address)
+        jupyter.open("labs")
+        jupyter.run_all()
+
+        live, caption = jupyter.lab("def live"), page.locator(".elmlab-caption").first
+        room_is_as_the_lessons_tests_assume(jupyter, live)
+        the_picture_follows_a_drag(page, live)
+        the_player_runs_to_the_end_and_steps_back(live)
+        the_pointer_edits_rows(page, live, caption)
+        the_keys_edit_rows(page, live, caption)
+
+        picture = jupyter.lab("def drawn").locator("img")
+        source = picture.get_attribute("src")
+        for name in "def live", "def drawn":
+            the_controls_take_the_keys(page, jupyter.lab(name))
+        expect(picture).not_to_have_attribute("src", source)
+
+        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        for name in "def live", "def drawn":
+            notice = "lab => getComputedStyle(lab, '::before').content"
+            assert "run this cell again" in jupyter.lab(name).evaluate(notice)
+        page.goto("about:blank")
+
+
+def room_is_as_the_lessons_tests_assume(jupyter, lab):
+    def size(part):
+        box = part.bounding_box()
+        return pytest.approx((box["width"], box["height"]), abs=4)
+
+    room = jupyter.notebook.locator(".jp-WindowedPanel-outer").bounding_box()
+    assert room["height"] >= browser.LAB_HEIGHT - 4
+    assert size(lab.locator(".widget-box").first) == (browser.LAB_WIDTH, 2 * browser.CONTROL_HEIGHT)
+    assert size(lab.locator(".elmlab-tools")) == (browser.LAB_WIDTH, browser.TOOLBAR_HEIGHT)
+    assert lab.evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def expect_title(lab, pattern):
+    expect(lab.locator(".elmlab-panel")).to_have_attribute("aria-label", re.compile(pattern))
+
+
+def the_picture_follows_a_drag(page, lab):
+    track = lab.locator(".noUi-base").first.bounding_box()
+    lab.get_by_role("slider").first.hover()
+    page.mouse.down()
+    page.mouse.move(track["x"] - 20, track["y"], steps=4)
+    expect_title(lab, "C=0.03125 ")  # with the button still down
+    page.mouse.up()
+
+
+def the_player_runs_to_the_end_and_steps_back(lab):
+    lab.locator(".widget-play button").first.click()
+    expect_title(lab, "step=4")
+    lab.get_by_role("button", name="−1").click()
+    expect_title(lab, "step=3")
+
+
+def the_pointer_edits_rows(page, lab, caption):
+    box = lab.locator(".elmlab-panel").bounding_box()
+
+    def at(x1, x2):
+        """The plot is 400 px wide, in the middle of the room, and under one line of title."""
+        return box["x"] + box["width"] / 2 + 10 + 200 * x1, box["y"] + 220 - 200 * x2
+
+    page.mouse.move(*at(0.5, 0))
+    expect(lab.get_by_role("status")).to_contain_text("class: minority")
+    page.mouse.click(*at(0.5, 0), button="right")
+    expect(lab.get_by_role("status")).to_have_text("Each class must keep one row.")
+    page.mouse.click(*at(0, 0.5))
+    lab.get_by_role("button", name="add majority").click()
+    page.mouse.click(*at(0, -0.5))
+    expect(caption).to_have_text("(-0.5 0 0) (0.5 0 1) (0 0.5 1) (0 -0.5 0)")
+    page.mouse.move(*at(-0.5, 0))
+    page.mouse.down()
+    page.mouse.move(*at(-0.8, 0.8), steps=3)
+    page.mouse.up()
+    lab.get_by_role("button", name="remove").click()
+    page.mouse.click(*at(0.5, 0))
+    expect(caption).to_have_text("(-0.8 0.8 0) (0 0.5 1) (0 -0.5 0)")
+    for name in "reset rows", "add minority":
+        lab.get_by_role("button", name=name).click()
+    expect(caption).to_have_text("(-0.5 0 0) (0.5 0 1)")
+
+
+def the_keys_edit_rows(page, lab, caption):
+    for keys, rows in [
+        ("Shift+Tab Shift+ArrowUp Enter", "(-0.5 0 0) (0.5 0 1) (0 0.2 1)"),
+        ("n Space Shift+ArrowDown Space", "(-0.5 -0.2 0) (0.5 0 1) (0 0.2 1)"),
+        ("n Delete", "(-0.5 -0.2 0) (0 0.2 1)"),
+    ]:
+        for key in keys.split():
+            page.keyboard.press(key)
+        expect(caption).to_have_text(rows)
+        browser.next_frame(page)
+
+
+def the_controls_take_the_keys(page, lab):
+    readout, track = lab.locator(".widget-readout").first, lab.locator(".noUi-base").first
+    track.click(position={"x": track.bounding_box()["width"] - 1, "y": 1})
+    expect(readout).to_have_text("2³⁰")
+    page.keyboard.press("ArrowLeft")
+    expect(readout).to_have_text("2²⁹")
+
+    readout.focus()
+    for key in "Control+a", "5", "Enter":
+        page.keyboard.press(key)
+    assert readout.text_content() == "2²⁹"
+
+    menu = lab.locator("select")
+    menu.focus()
+    page.keyboard.press("ArrowDown")
+    expect(menu).to_have_value("blue")
+    expect(menu).to_have_css("appearance", "auto")  # the browser's arrow, in the text's colour

@@ -1,0 +1,86 @@
+"""The painter with no kernel, as the book uses it."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from elmlab.teaching import Axis, LiveLab, Panel, Scene, controls
+from tools.browser import next_frame, replay
+
+pytestmark = pytest.mark.slow
+
+LIT, RED, BLACK, DARK_THEMES_INK = (224, 33, 138), (255, 0, 0), (0, 0, 0), (240, 240, 240)
+
+# The mean place of the pixels of one colour, as shares of the canvas, or null if there is none.
+FIND = """(canvas, colour) => {
+    const { width, height } = canvas;
+    const pixels = canvas.getContext("2d").getImageData(0, 0, width, height).data;
+    let [x, y, n] = [0, 0, 0];
+    for (let at = 0; at < width * height; at++)
+        if ([...colour, 255].every((value, channel) => pixels[4 * at + channel] === value))
+            [x, y, n] = [x + at % width, y + Math.floor(at / width), n + 1];
+    return n ? [x / n / width, y / n / height] : null;
+}"""
+
+
+def linked(x, width):
+    side = Axis("place", (0, 10), [0, 2, 10])
+    plane = Panel("", side, side, square=True, facts={"weight": ["<b>none</b>", "heavy"]})
+    plane.points(x, 8, "red", "<i>red</i>", size=12, rows=[1]).rule(y=1, width=width)
+    heatmap = Panel("", "step", "row").field(np.eye(2), "weight", rows=[0, 1])
+    return Scene(plane, heatmap, caption=f"At {x}.")
+
+
+@pytest.fixture
+def panels(page):
+    x, width = controls.player("x", [2, 5, 8], 2), controls.menu("width", [4, 9])
+    replay(page, LiveLab(linked, x=x, width=width, caption="Linked.").states())
+    return page.locator(".elmlab-panel").all()
+
+
+def find(panel, colour):
+    next_frame(panel.page)
+    return panel.evaluate(FIND, list(colour))
+
+
+def hover(panel, x, y):
+    box = panel.bounding_box()
+    panel.hover(position={"x": x * box["width"], "y": y * box["height"]})
+
+
+def test_controls_replay_their_scenes_one_at_a_time(page, panels):
+    start = find(panels[0], RED)
+    page.get_by_role("button", name="play").click()
+    expect(page.locator("em")).to_have_text("At 8.")
+    moved = (find(panels[0], RED)[0] - start[0]) * panels[0].bounding_box()["width"]
+    assert moved == pytest.approx(0.6 * 400, abs=1)
+    page.locator("select").select_option(index=1)
+    expect(page.locator("output").first).to_have_text("2")
+    assert find(panels[0], RED) == start
+
+
+def test_a_point_and_its_line_of_the_heatmap_light_each_other(page, panels):
+    plane, heatmap = panels
+    assert find(heatmap, LIT) is None
+    hover(plane, *find(plane, RED))
+    assert find(heatmap, LIT)[1] < 0.4
+    expect(page.get_by_role("status")).to_have_text("row 1 weight: heavy")
+    hover(heatmap, 0.5, 0.75)
+    assert find(plane, LIT) is None
+    expect(page.get_by_role("status")).to_contain_text("<b>none</b>")  # text stays text
+    expect(page.locator(".elmlab-legend")).to_have_text("<i>red</i>")
+    hover(heatmap, 0.5, 0.1)
+    assert find(plane, LIT) == pytest.approx(find(plane, RED), abs=0.005)
+
+
+def test_it_follows_the_theme_the_width_and_the_screens_density(page, panels):
+    plane, heatmap = panels
+    assert find(plane, BLACK) and heatmap.bounding_box()["y"] == plane.bounding_box()["y"]
+    page.evaluate("document.body.style.color = 'white'")
+    page.wait_for_timeout(100)
+    assert find(plane, DARK_THEMES_INK) and not find(plane, BLACK)
+    screen = {"width": 360, "height": 720, "deviceScaleFactor": 2, "mobile": False}
+    page.context.new_cdp_session(page).send("Emulation.setDeviceMetricsOverride", screen)
+    page.wait_for_function("document.querySelector('canvas').clientWidth <= 360")
+    assert heatmap.bounding_box()["y"] >= plane.bounding_box()["y"] + 300
+    assert plane.evaluate("canvas => canvas.width / canvas.clientWidth") == 2
