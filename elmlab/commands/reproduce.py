@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from elmlab.commands.options import add_names, add_seed_and_jobs, at_least
+from elmlab.commands.options import add_names, add_seed_and_jobs, at_least, start_workers
 
 HELP = "Rerun an experiment into a folder of tables and figures. If stopped, it resumes."
 
@@ -55,6 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
     from elmlab.experiments.run import reproduce
 
     out = arguments.out or Path("results") / arguments.experiment
+    if not arguments.scheduler:
+        start_workers(arguments.jobs)
     with on_cluster(arguments.scheduler):
         summary = reproduce(
             arguments.experiment,

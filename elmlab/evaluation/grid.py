@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.base import clone
-from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import ParameterGrid
 from threadpoolctl import ThreadpoolController
 
@@ -22,7 +21,7 @@ from elmlab.models.base import check_arguments
 from elmlab.models.boosting import BWELM
 from elmlab.models.kernel import CCRKELM, CSKELM, KELM, WKELM
 from elmlab.models.parameter_free import ParameterFreeELM
-from elmlab.models.rivals import SmoteELM, ThresholdELM
+from elmlab.models.rivals import BoostedTrees, SmoteELM, ThresholdELM
 from elmlab.models.sigmoid import CCRELM, CSELM, ELM, WELM
 
 Grid = Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Sequence[Any]]]
@@ -37,7 +36,7 @@ _FAST_PATHS: dict[type, FastPath] = {
     BWELM: fast.boosted,
     SmoteELM: fast.resampled,
     ThresholdELM: fast.moved_threshold,
-    HistGradientBoostingClassifier: fast.boosted_trees,
+    BoostedTrees: fast.boosted_trees,
 }
 
 # One call of a fast path covers points that differ in these arguments, and in no other.

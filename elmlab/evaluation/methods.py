@@ -8,7 +8,6 @@ from math import log2
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import ParameterGrid
 from sklearn.svm import SVC
@@ -19,7 +18,7 @@ from elmlab.models.bagging import FSUBKELM, UBKELM, UBRKWELM
 from elmlab.models.boosting import BWELM
 from elmlab.models.kernel import CCRKELM, CSKELM, KELM, WKELM
 from elmlab.models.parameter_free import ParameterFreeELM
-from elmlab.models.rivals import SmoteELM, ThresholdELM
+from elmlab.models.rivals import BoostedTrees, SmoteELM, ThresholdELM
 from elmlab.models.sigmoid import CCRELM, CSELM, ELM, WELM
 
 # Hundreds of fits of these methods would take too long past so many rows.
@@ -77,9 +76,7 @@ def built_in_methods() -> dict[str, Method]:
     threshold_grid = {**_sigmoid(-6), "n_hidden": [180], "odds": powers_of_two(-1, 1, 1)}
     svc_grid = {"C": powers_of_two(-2, 7, 3), "gamma": powers_of_two(-5, 3, 2)}
     logistic = LogisticRegression(class_weight="balanced", max_iter=1000)
-    trees = HistGradientBoostingClassifier(
-        class_weight="balanced", learning_rate=0.2, early_stopping=False
-    )
+    trees = BoostedTrees(class_weight="balanced", learning_rate=0.2, early_stopping=False)
     trees_grid = {
         "max_depth": [2, 5],
         "min_samples_leaf": [5, 20],

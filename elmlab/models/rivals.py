@@ -1,9 +1,10 @@
-"""Two usual remedies for imbalance that leave the ELM itself alone. `compare` offers both."""
+"""Rivals that `compare` offers: two usual remedies around a plain ELM, and boosted trees."""
 
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.ensemble import HistGradientBoostingClassifier
 
 from elmlab.core.features import Seed
 from elmlab.core.labels import encode_targets
@@ -63,3 +64,20 @@ def thresholds(counts: np.ndarray, odds: float) -> np.ndarray:
     is_target = encode_targets(np.arange(len(counts)), len(counts)) > 0
     inside, outside = odds * counts @ is_target, counts @ ~is_target
     return (inside - outside) / (inside + outside)
+
+
+class BoostedTrees(HistGradientBoostingClassifier):
+    """scikit-learn's gradient boosting, with each feature rounded to `max_bins` values first.
+
+    It would do that itself, but with class weights its way takes most of a small fit's time.
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X and their labels y."""
+        return super().fit(np.apply_along_axis(self._rounded, 0, np.asarray(X, dtype=float)), y)
+
+    def _rounded(self, values: np.ndarray) -> np.ndarray:
+        if len(np.unique(values)) <= self.max_bins:
+            return values
+        bins = np.searchsorted(np.sort(values), values) * self.max_bins // len(values)
+        return np.bincount(bins, weights=values)[bins] / np.bincount(bins)[bins]

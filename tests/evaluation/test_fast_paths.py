@@ -3,14 +3,13 @@
 import numpy as np
 import pytest
 from sklearn.base import clone
-from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import ParameterGrid
 
 import elmlab
 from elmlab import gmean_score, load_dataset
 from elmlab.evaluation import fast, grid
 from elmlab.evaluation.folds import Fold, check_rows, preprocess, split
-from elmlab.models.rivals import SmoteELM, ThresholdELM
+from elmlab.models.rivals import BoostedTrees, SmoteELM, ThresholdELM
 
 # 45 units are more than the rows that the parameter-free ELM keeps, so the dual form is met too.
 SIGMOID = {"C": [2.0**-4, 2.0**3, 2.0**10], "n_hidden": [45, 3, 12]}
@@ -38,7 +37,7 @@ GRIDS = {
         {"drop": ["most_overlap", "random"], "measure": ["fisher_ratio", "feature_efficiency"]},
     ],
     elmlab.UBRKWELM: KERNEL,
-    HistGradientBoostingClassifier: {
+    BoostedTrees: {
         "max_iter": [1, 9, 4],
         "min_samples_leaf": [3, 8],
         "class_weight": ["balanced"],

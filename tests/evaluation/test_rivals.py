@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from sklearn.ensemble import HistGradientBoostingClassifier
 
 from elmlab import ELM
-from elmlab.models.rivals import SmoteELM, ThresholdELM, smote
+from elmlab.models.rivals import BoostedTrees, SmoteELM, ThresholdELM, smote
 
 
 @pytest.mark.parametrize(("odds", "threshold"), [(1, 0.5), (1 / 3, 0)])
@@ -18,3 +19,13 @@ def test_smote_balances_a_class_of_two_rows_and_refuses_one(problem):
     assert np.unique(labels, return_counts=True)[1].tolist() == [30, 30]
     with pytest.raises(ValueError, match="two training rows"):
         SmoteELM().fit(*problem((30, 1)))
+
+
+def test_boosted_trees_are_scikit_learns_up_to_the_rounding_of_many_values(problem):
+    options, new = {"max_iter": 10, "max_depth": 2}, problem((200, 200), seed=1)[0]
+    for sizes, agreement in [((150, 50), 1), ((600, 200), 0.95)]:
+        ours, theirs = (
+            kind(**options).fit(*problem(sizes)).predict(new)
+            for kind in (BoostedTrees, HistGradientBoostingClassifier)
+        )
+        assert np.mean(ours == theirs) >= agreement
