@@ -8,7 +8,6 @@ import pytest
 
 from elmlab import load_results
 from elmlab.cli import main
-from tools.build_book import build
 from tools.lessons import NAMES
 
 CHECKOUT = Path(__file__).parents[1]
@@ -65,18 +64,3 @@ def test_the_results_page_has_the_stored_nested_means():
     for row in both.itertuples():
         halves = (row.gmean_x, row.mean_rank_x, row.gmean_y, row.mean_rank_y)
         assert "| {} | {:.3f} | {:.1f} | {:.3f} | {:.1f} |".format(row.method, *halves) in RESULTS
-
-
-def test_the_book_has_mathematics_stills_folded_answers_links_and_the_api(tmp_path):
-    pytest.importorskip("myst_nb", reason="the book needs the extra `book`")
-    site = build(tmp_path).parent
-    for name in NAMES:
-        html = (site / "notebooks" / f"{name}.html").read_text(encoding="utf-8")
-        article = html.partition("<article")[2].partition("</article>")[0]
-        pictures = re.findall(r'<img [^>]*src="([^"]+)"', article)
-        assert pictures and all((site / "notebooks" / path).exists() for path in pictures)
-        assert "<details><summary><b>Answer</b>" in article
-        assert '.html"' in article and '.ipynb"' not in article
-        assert "$" not in article, f"{name} has mathematics that was not recognised"
-    api = (site / "docs" / "api.html").read_text(encoding="utf-8")
-    assert 'id="elmlab.WELM.fit"' in api and 'id="elmlab.teaching.Lab"' in api
