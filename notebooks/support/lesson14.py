@@ -1,18 +1,152 @@
 """Lesson 14: your own data."""
 
-from collections.abc import Sequence
+import json
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from html import escape
+from itertools import chain, count
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from IPython.display import display
+from ipywidgets import Combobox, FileUpload
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import elmlab
-from elmlab.teaching import Exercise, Quiz
-from support.plots import GREY, title
+from elmlab.teaching import GREY, Dice, Exercise, FindTheBug, Quiz, controls, title
 
+FOLDER = Path("my-files")
+EXAMPLE = (FOLDER / "abalone.csv").as_posix()
+LAST_CHOICE = FOLDER / "last-choice.json"
+READABLE = {".csv", ".tsv", ".txt", ".data", ".dat", ".arff", ".xlsx", ".libsvm", ".svm"}
 MOST_BARS = 10
+
+
+def write_examples() -> None:
+    """Write two bundled datasets as CSV files, and a few unlabelled rows of the first."""
+    X, y = elmlab.load_dataset("abalone9-18")
+    abalone = X.assign(Age=y.map({"negative": "young", "positive": "old"}))
+    new = abalone.sample(5, random_state=0)
+    X, y = elmlab.load_dataset("newthyroid")
+    tables = {
+        "abalone.csv": abalone.drop(new.index),
+        "thyroid.csv": X.assign(Diagnosis=y),
+        "new-rows/abalone.csv": new.drop(columns="Age"),
+    }
+    for name, table in tables.items():
+        if not (FOLDER / name).exists():
+            elmlab.write_table(table, FOLDER / name)
+
+
+def file_controls(start: str | None, reading: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the controls `path`, `target` and `upload`. With no `start`, they are as last left."""
+    last = {"path": EXAMPLE, "target": None}
+    with suppress(OSError, ValueError):
+        last |= json.loads(LAST_CHOICE.read_bytes())
+    path = Combobox(description="file", value=str(start or last["path"]), options=_files())
+    path.layout.width, path.style.description_width = "400px", "initial"
+    target, upload = controls.menu("target", []), FileUpload(description="Upload")
+
+    def list_columns(_: object = None, wanted: str | None = None) -> None:
+        columns, usual = _columns(path.value, reading)
+        target.value = None  # or new options would choose the first column
+        target.options = columns
+        target.value = wanted if wanted in columns else usual
+
+    def remember(_: object) -> None:
+        LAST_CHOICE.write_text(json.dumps({"path": path.value, "target": target.value}))
+
+    def keep_upload(_: object) -> None:
+        for name, content in _uploaded(upload.value):
+            saved = _store(name, content)
+            path.options = _files()
+            path.value = saved.as_posix()
+
+    list_columns(wanted=last["target"] if last["path"] == path.value else None)
+    path.observe(list_columns, "value")
+    upload.observe(keep_upload, "value")
+    for control in path, target:
+        control.observe(remember, "value")
+    return {"path": path, "target": target, "upload": upload}
+
+
+def _files() -> list[str]:
+    return sorted(file.as_posix() for file in FOLDER.glob("*") if file.suffix.lower() in READABLE)
+
+
+def _columns(path: str, reading: Mapping[str, Any]) -> tuple[list[str], str | None]:
+    """Return a file's columns, even if a cell is faulty, and the target that it declares."""
+    columns = []
+    with suppress(OSError, ValueError), warnings.catch_warnings(action="ignore"):
+        columns = list(elmlab.read_table(path, **{**reading, "nominal": True}))
+        return columns, str(elmlab.describe_file(path, **reading).y.name)
+    return columns, columns[-1] if columns else None
+
+
+def _uploaded(value: Any) -> list[tuple[str, bytes]]:
+    if isinstance(value, Mapping):  # ipywidgets 7, which some hosts still have
+        return [(name, bytes(file["content"])) for name, file in value.items()]
+    return [(file["name"], bytes(file["content"])) for file in value]
+
+
+def _store(name: str, content: bytes) -> Path:
+    """Keep an upload in FOLDER, and never over a different file."""
+    first = FOLDER / Path(name).name
+    paths = chain([first], (first.with_stem(f"{first.stem}-{number}") for number in count(2)))
+    path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
+    path.write_bytes(content)
+    return path
+
+
+def newest_model() -> Path:
+    """Return the model that was saved last."""
+    if not (models := list(FOLDER.glob("models/*.pkl"))):
+        raise ValueError("No model has been saved yet. Run the cells above first.")
+    return max(models, key=lambda path: path.stat().st_mtime_ns)
+
+
+def show(text: object, colour: str = "#888888") -> None:
+    """Show text as it is written. A notebook would break printed lines in the middle of words."""
+    style = f"white-space: pre-wrap; border-left: 4px solid {colour}; padding: 0.3em 0.8em"
+    html = f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{escape(str(text))}</div>'
+    display({"text/html": html, "text/plain": str(text)}, raw=True)
+
+
+class Stopped(Exception):
+    """Keeps the later cells from running. IPython shows its one line in place of a traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return ["Put that right, and run this cell again."]
+
+
+@contextmanager
+def plain_messages() -> Iterator[None]:
+    """Show each warning, and a fault in the learner's file or settings, as a sentence."""
+    with warnings.catch_warnings(action="always", category=elmlab.DataFileWarning):
+        warnings.showwarning = lambda message, *_, **__: show(f"Warning: {message}", "#E69F00")
+        try:
+            yield
+        except (OSError, ValueError) as error:
+            show(error, "#D55E00")
+            raise Stopped(str(error)) from error
+
+
+def draw_refusal(figure: Figure, error: Exception, path: str, reading: Mapping[str, Any]) -> str:
+    """Draw a notice, and return why the file cannot be used, as the caption."""
+    notice = "This file and target cannot be used yet.\nThe reason is below."
+    figure.text(0.5, 0.5, notice, ha="center", va="center", fontsize=13)
+    reasons = [str(error)]
+    # A wrong target is reported first, and would hide a faulty cell.
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            elmlab.read_table(path, **reading)
+    except (OSError, ValueError) as fault:
+        reasons.insert(0, str(fault))
+    return " ".join(dict.fromkeys(reasons))
 
 
 def draw_inspection(figure: Figure, X: pd.DataFrame, y: pd.Series) -> None:
@@ -59,6 +193,22 @@ def _filled_with(values: Any, X_test: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(X_test), values, X_test)
 
 
+def _category_codes(training: list[str], new: list[str]) -> list[int]:
+    known = sorted(set(training))
+    return [known.index(value) if value in known else -1 for value in new]
+
+
+def _rows_with_gaps(dice: Dice) -> tuple[np.ndarray, np.ndarray]:
+    train, test = dice.values(int(dice.integers(3, 8)), 3), dice.values(4, 3)
+    for rows in train[1:], test:  # the first training row is whole, so that every median exists
+        rows[dice.random(rows.shape) < 0.3] = np.nan
+    return train, test
+
+
+def _door_counts(dice: Dice) -> list[str]:
+    return dice.choice(["2", "3", "4", "5more"], dice.integers(1, 7)).tolist()
+
+
 _GAP = np.nan
 
 fill_test_rows = Exercise(
@@ -67,6 +217,7 @@ fill_test_rows = Exercise(
         (np.array([[1.0], [2], [9]]), np.array([[_GAP], [5]])),
         (np.array([[1, 0], [_GAP, 1], [3, 8], [20, 2]]), np.array([[_GAP, 7], [0, _GAP], [4, 9]])),
     ],
+    random=_rows_with_gaps,
     hint="`np.nanmedian(..., axis=0)` skips the gaps, and `np.where` chooses cell by cell.",
     mistakes={
         "Those medians are fitted on the test rows, which is a leak.": (
@@ -91,6 +242,11 @@ expected_cost = Exercise(
         ([0.5, 0.99], 0.02, 10.0, 3.0),
         ([1.0, 0.6], 0.3, 5.0, 2.0),
     ],
+    random=lambda dice: (
+        (dice.integers(0, 9, 2) / 8).tolist(),
+        dice.integers(1, 9) / 16,
+        *dice.integers(0, 20, 2).astype(float),
+    ),
     hint="What share of all the rows are misses? What share are false alarms?",
     mistakes={
         "That treats the classes as equally common.": (
@@ -98,6 +254,28 @@ expected_cost = Exercise(
         ),
         "A recall is the share that is right. The cost comes from the rest.": (
             lambda rates, *others: _expected_cost([1 - rate for rate in rates], *others)
+        ),
+        "The costs are swapped: a miss is a minority row that was not found.": (
+            lambda rates, share, miss, alarm: _expected_cost(rates, share, alarm, miss)
+        ),
+    },
+)
+
+category_codes = FindTheBug(
+    _category_codes,
+    bug="It learnt the categories from the new rows, so a code meant one thing in training and "
+    "another in each new file. Whatever a model learns, it learns from the training rows alone.",
+    cases=[(["2", "3", "5more"], ["5more", "3"]), (["3", "2", "3"], ["4", "2"])],
+    random=lambda dice: (_door_counts(dice), _door_counts(dice)),
+    hint="Which argument does the function never use?",
+    mistakes={
+        "A category that only the new rows have now shifts the others' codes. It should get −1.": (
+            lambda training, new: _category_codes(training + new, new)
+        ),
+        "Each category should count once, however many training rows have it.": (
+            lambda training, new: [
+                sorted(training).index(value) if value in training else -1 for value in new
+            ]
         ),
     },
 )

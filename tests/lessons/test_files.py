@@ -1,66 +1,133 @@
-"""Lesson 14's controls, given a learner's own files."""
+"""Lesson 14's own cells, given a learner's own files."""
 
-from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from elmlab import describe_file
-from elmlab.teaching import Lab
-from support import files, lesson14
+from support import lesson14
+from tools.lessons import read_source
 
+pytestmark = pytest.mark.slow
+
+CELLS = [cell.source for cell in read_source("14_your_data").cells if cell.cell_type == "code"]
 CSV = b"size,$\\x$,kind\n" + b"1,2,a\n2,1,a\n3,5,$\\b$\n4,4,$\\b$\n" * 3
+LABEL_FIRST = "kind,size,weight\n" + "".join(
+    f"{'ab'[i % 2]},{i % 7},{i / 7:.2f}\n" for i in range(60)
+)
 
 
-@pytest.fixture
-def lab(tmp_path, monkeypatch):
-    def draw(figure, path, target, upload):
-        report = describe_file(path, target)
-        lesson14.draw_inspection(figure, report.X, report.y)
+class Kernel:
+    """Runs the lesson as far as its lab, and then any cell that holds some words."""
 
+    def __init__(self, file=None):
+        self.names = {"table": pd.DataFrame({"method": ["AutoELM"]}), "validation": {}}
+        self.run("write_examples")
+        self.run("inspection_lab", ("\nLab(", "\nlab = Lab("), ("FILE = None", f"FILE = {file!r}"))
+        self.lab = self.names["lab"]
+        self.path, self.target, _ = self.lab.controls.values()
+
+    def run(self, words, *edits):
+        source = next(source for source in CELLS if words in source)
+        for old, new in edits:
+            source = source.replace(old, new)
+        exec(source, self.names)
+
+    def upload(self, name, content):
+        file = {"name": name, "type": "", "size": len(content), "content": memoryview(content)}
+        self.lab.controls["upload"].value = [file | {"last_modified": datetime.now(UTC)}]
+
+    def save(self):
+        self.run("def read()")
+        self.run("save_model")
+
+
+@pytest.fixture(autouse=True)
+def shown(tmp_path, monkeypatch):
+    outputs = []
     monkeypatch.chdir(tmp_path)
-    files.write_examples()
-    return Lab(draw, **files.file_controls("my-files/abalone.csv"), caption="")
+    monkeypatch.setattr(lesson14, "display", lambda forms, raw: outputs.append(forms))
+    return outputs
 
 
-def upload(lab, name, content):
-    file = {"name": name, "type": "", "size": len(content), "content": memoryview(content)}
-    lab.controls["upload"].value = [file | {"last_modified": datetime.now(UTC)}]
+def test_an_upload_is_kept_and_drawn_with_its_names_as_text():
+    kernel = Kernel()
+    before = kernel.lab.png
+    kernel.upload("mine.csv", CSV)
+    assert Path("my-files/mine.csv").read_bytes() == CSV
+    assert kernel.target.value == "kind"
+    assert kernel.lab.png != before and kernel.lab.caption.startswith("Look before")
 
 
-def test_an_upload_is_kept_and_drawn_with_its_names_as_text(lab):
-    before = lab.png
-    upload(lab, "mine.csv", CSV)
-    assert (files.FOLDER / "mine.csv").read_bytes() == CSV
-    assert lab.controls["target"].value == "kind"
-    assert lab.png != before
+def test_an_upload_stays_in_the_folder_and_overwrites_nothing():
+    kernel, example = Kernel(), Path(lesson14.EXAMPLE).read_bytes()
+    kernel.upload("../abalone.csv", CSV)
+    assert kernel.path.value == "my-files/abalone-2.csv"
+    assert Path(lesson14.EXAMPLE).read_bytes() == example
 
 
-def test_an_upload_stays_in_the_folder_and_overwrites_nothing(lab):
-    example = (files.FOLDER / "abalone.csv").read_bytes()
-    upload(lab, "../abalone.csv", CSV)
-    assert lab.controls["path"].value == "my-files/abalone-2.csv"
-    assert (files.FOLDER / "abalone.csv").read_bytes() == example
+def test_an_upload_in_the_shape_that_ipywidgets_7_gives():
+    value = {"mine.csv": {"metadata": {"name": "mine.csv", "size": len(CSV)}, "content": CSV}}
+    assert lesson14._uploaded(value) == [("mine.csv", CSV)]
 
 
-def test_the_examples_never_overwrite_a_learners_edit(lab):
-    (files.FOLDER / "thyroid.csv").write_bytes(CSV)
-    files.write_examples()
-    assert (files.FOLDER / "thyroid.csv").read_bytes() == CSV
+def test_the_examples_never_overwrite_a_learners_edit():
+    lesson14.write_examples()
+    Path("my-files/thyroid.csv").write_bytes(CSV)
+    lesson14.write_examples()
+    assert Path("my-files/thyroid.csv").read_bytes() == CSV
 
 
-def test_a_mistyped_path_is_reported_and_can_be_corrected(lab):
-    with suppress(OSError):
-        lab.controls["path"].value = "my-files/nothing.csv"
-    assert "nothing.csv" in str(lab.error)
-    lab.controls["path"].value = "my-files/thyroid.csv"
-    assert (lab.error, lab.controls["target"].value) == (None, "Diagnosis")
+def test_a_mistyped_path_is_reported_and_can_be_corrected():
+    kernel = Kernel("my-files/nothing.csv")
+    assert kernel.lab.caption == "There is no file 'my-files/nothing.csv'."
+    kernel.path.value = "my-files/thyroid.csv"
+    assert kernel.lab.caption.startswith("Look before") and kernel.target.value == "Diagnosis"
 
 
-def test_the_target_can_be_picked_when_the_last_column_is_no_class(lab):
-    rows = [f"{'ab'[i % 2]},{i % 7},{i / 7:.3f}" for i in range(60)]
-    with suppress(ValueError):
-        upload(lab, "first.csv", "\n".join(["kind,size,weight", *rows]).encode())
-    assert "weight" in str(lab.error)
-    lab.controls["target"].value = "kind"
-    assert lab.error is None
+def test_a_continuous_last_column_gets_the_menu_and_the_choice_outlives_a_restart():
+    Path("first.csv").write_text(LABEL_FIRST)
+    kernel = Kernel("first.csv")
+    assert "'weight' is continuous" in kernel.lab.caption
+    assert kernel.target.options == ("kind", "size", "weight")
+    kernel.target.value = "kind"
+    assert kernel.lab.caption.startswith("Look before")
+    restarted = Kernel()
+    assert (restarted.path.value, restarted.target.value) == ("first.csv", "kind")
+
+
+def test_a_stray_word_is_named_even_where_the_label_is_not_last():
+    Path("word.csv").write_text(LABEL_FIRST.replace("a,2,", "a,two,", 1))
+    kernel = Kernel("word.csv")
+    assert kernel.lab.caption.startswith("Column 'size' has 'two' on line 4")
+    assert kernel.target.options == ("kind", "size", "weight")
+
+
+def test_no_model_is_saved_for_a_bad_file_that_follows_a_good_one():
+    kernel = Kernel()
+    kernel.upload("good.csv", CSV)
+    kernel.save()
+    kernel.upload("bad.csv", CSV + b"1\n2,3,4,5,6\n")
+    with pytest.raises(lesson14.Stopped, match="Line 14"):
+        kernel.run("save_model")
+    assert [path.name for path in Path("my-files/models").iterdir()] == ["good.csv.pkl"]
+
+
+def test_after_a_restart_the_last_cell_alone_writes_predictions_or_one_sentence(shown):
+    kernel = Kernel()
+    kernel.upload("mine.csv", CSV)
+    kernel.save()
+    kernel.names = {}
+    with pytest.raises(lesson14.Stopped) as stop:
+        kernel.run("predict_table")
+    sentence = r"The rows lack the columns 'size', '$\\x$', which the model needs."
+    assert shown[-1]["text/plain"] == sentence and len(stop.value._render_traceback_()) == 1
+    kernel.run("predict_table", ("new-rows/abalone", "mine"))
+    written = pd.read_csv("my-files/predictions/mine-predictions.csv")
+    assert written["prediction"].tolist() == written["kind"].tolist()
+
+
+def test_a_files_text_is_shown_as_text(shown):
+    lesson14.show("<b> costs $5 to $9")
+    assert "&lt;b&gt;" in shown[0]["text/html"] and "mathjax_ignore" in shown[0]["text/html"]

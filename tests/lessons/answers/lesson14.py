@@ -2,6 +2,7 @@
 
 import numpy as np
 from sklearn.impute import SimpleImputer
+from sklearn.preprocessing import OrdinalEncoder
 
 
 def four_kinds_of_row(minority_recall, majority_recall, minority, majority):
@@ -14,11 +15,22 @@ def expected_cost(rates, share, miss, false_alarm):
     return four_kinds_of_row(*rates, share, 1 - share)[2] @ [0, miss, 0, false_alarm]
 
 
+def category_codes(training, new):
+    encoder = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
+    return encoder.fit(np.c_[training]).transform(np.c_[new]).ravel()
+
+
 RIGHT = {
     "fill_test_rows": (
         lambda train, test: SimpleImputer(strategy="median").fit(train).transform(test)
     ),
     "expected_cost": expected_cost,
+    "category_codes": category_codes,
 }
 
-WRONG = {}
+WRONG = {
+    "fill_test_rows": [(lambda train, test: SimpleImputer().fit(train).transform(test), "mean")],
+    "category_codes": [
+        (lambda training, new: np.searchsorted(np.unique([*training, *new]), new), "shifts")
+    ],
+}
