@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 
 from elmlab.core.features import Seed
@@ -16,7 +17,7 @@ from elmlab.models.sigmoid import balanced_costs
 KERNELS = ("gaussian", "laplacian")
 WIDTHS = (1 / 8, 1 / 2, 2, 8)
 COSTS = tuple(4.0**power for power in range(-1, 10))
-N_CENTRES = 200
+CENTRES_FOR_TWO_CLASSES, CENTRES_FOR_MORE = 200, 400
 N_AVERAGED = 10
 
 
@@ -31,11 +32,13 @@ class Candidate(NamedTuple):
 class AutoELM(Classifier):
     """A weighted kernel ELM with nothing to tune. Unlike the other models, it scales its input.
 
-    It fits a candidate for each kernel, width and C, averages the ten with the lowest
-    leave-one-out loss, and cuts that average where its leave-one-out G-mean is best.
+    It fits a candidate for each kernel, width and C, and averages the ten with the lowest
+    leave-one-out loss. The average's leave-one-out outputs then teach it how to decide: by a
+    threshold for two classes, and by a logistic regression on all the outputs for more.
 
     Args:
-        random_state: Draws the 200 centres. With no more rows than that, it has no effect.
+        random_state: Draws the centres: 200 for two classes, and 400 for more, but at least one
+            for each class. With no more rows than that, it has no effect.
 
     Attributes:
         classes_: The labels, sorted.
@@ -46,9 +49,11 @@ class AutoELM(Classifier):
             kernel, width and C. Always answering 0 would lose 1.
         chosen_: In the shape of `losses_`, whether each candidate is in the average.
         loo_outputs_: The average's leave-one-out output for each training row, before the
-            threshold is subtracted: of shape (N,) for two classes, else (N, m).
+            threshold or the combiner: of shape (N,) for two classes, else (N, m).
         threshold_: What `decision_function` has subtracted from the average. It is 0 for more
             than two classes, or if a class has only one row.
+        combiner_: For more than two classes, the `LogisticRegression` that turns the average's
+            outputs into those of `decision_function`. Otherwise None.
         centre_rows_: The positions of the training rows that are centres.
     """
 
@@ -58,14 +63,34 @@ class AutoELM(Classifier):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows X and their labels y."""
         X, T, codes = training_set(self, X, y)
+        counts = np.bincount(codes)
+        two_classes = len(counts) == 2
+        spread = X.std(axis=0) if two_classes else spread_within_classes(X, codes)
         # An infinite scale silences a constant feature, whatever a new row holds there.
-        self._mean, self._scale = X.mean(axis=0), np.where(np.ptp(X, axis=0), X.std(axis=0), np.inf)
-        self.centre_rows_ = draw_centres(codes, N_CENTRES, check_random_state(self.random_state))
-        self.kernels_, self.widths_, self.Cs_ = KERNELS, np.array(WIDTHS), np.array(COSTS)
+        self._mean, self._scale = X.mean(axis=0), np.where(np.ptp(X, axis=0), spread, np.inf)
+        n_centres = CENTRES_FOR_TWO_CLASSES if two_classes else max(CENTRES_FOR_MORE, len(counts))
+        self.centre_rows_ = draw_centres(codes, n_centres, check_random_state(self.random_state))
 
+        outputs = self._average_the_best(self._standardise(X), T, codes)
+        self.loo_outputs_ = outputs[:, 0] if two_classes else outputs.copy()
+
+        # Leaving out a class's only row leaves out the class, so that output teaches nothing.
+        alone = counts[codes] == 1
+        self.threshold_, self.combiner_ = 0.0, None
+        if not two_classes:
+            outputs[alone] = self._average(X[alone])
+            combiner = LogisticRegression(class_weight="balanced", max_iter=1000)
+            self.combiner_ = combiner.fit(outputs, codes)
+        elif not alone.any():
+            self.threshold_ = best_threshold(self.loo_outputs_, codes)
+        return self
+
+    def _average_the_best(self, Z: np.ndarray, T: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """Keep the candidates of lowest loss, and return their mean leave-one-out outputs."""
+        self.kernels_, self.widths_, self.Cs_ = KERNELS, np.array(WIDTHS), np.array(COSTS)
         self.losses_ = np.empty((len(KERNELS), len(WIDTHS), len(COSTS)))
         best: list[Candidate] = []
-        for candidate in self._candidates(self._standardise(X), T, codes):
+        for candidate in self._candidates(Z, T, codes):
             self.losses_[candidate.position] = candidate.loss
             best = sorted([*best, candidate], key=lambda each: each.loss)[:N_AVERAGED]
 
@@ -75,14 +100,7 @@ class AutoELM(Classifier):
         for candidate in best:
             self.chosen_[candidate.position] = True
             self._betas[candidate.h] = self._betas.get(candidate.h, 0) + candidate.beta / len(best)
-
-        outputs = np.mean([candidate.loo_outputs for candidate in best], axis=0)
-        two_classes = len(self.classes_) == 2
-        self.loo_outputs_ = outputs[:, 0] if two_classes else outputs
-        # Leaving out a class's only row leaves out the class, which says nothing about the cut.
-        can_cut = two_classes and np.bincount(codes).min() > 1
-        self.threshold_ = best_threshold(self.loo_outputs_, codes) if can_cut else 0.0
-        return self
+        return np.mean([candidate.loo_outputs for candidate in best], axis=0)
 
     def _candidates(self, Z: np.ndarray, T: np.ndarray, codes: np.ndarray) -> Iterator[Candidate]:
         weights = balanced_costs(np.bincount(codes), C=1)[codes]
@@ -98,6 +116,23 @@ class AutoELM(Classifier):
     def _standardise(self, X: np.ndarray) -> np.ndarray:
         return (X - self._mean) / self._scale
 
-    def _outputs(self, X: np.ndarray) -> np.ndarray:
+    def _average(self, X: np.ndarray) -> np.ndarray:
         Z = self._standardise(X)
-        return np.sum([h(Z) @ beta for h, beta in self._betas.items()], axis=0) - self.threshold_
+        return np.sum([h(Z) @ beta for h, beta in self._betas.items()], axis=0)
+
+    def _outputs(self, X: np.ndarray) -> np.ndarray:
+        combiner = getattr(self, "combiner_", None)  # a model pickled by an older elmlab has none
+        if combiner is None:
+            return self._average(X) - self.threshold_
+        return self._average(X) @ combiner.coef_.T + combiner.intercept_
+
+
+def spread_within_classes(X: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Return each feature's standard deviation about the means of the classes.
+
+    A feature that parts many classes has a wide overall spread, and dividing by that would shrink
+    its gaps below the noise in the other features. A thousandth of the overall variance is added,
+    so that a feature that is constant within each class keeps a finite scale.
+    """
+    means = np.array([X[codes == code].mean(axis=0) for code in range(codes.max() + 1)])
+    return np.sqrt((X - means[codes]).var(axis=0) + X.var(axis=0) / 1000)
