@@ -9,6 +9,8 @@ from typing import Any
 
 FIRST_LESSON = "00_start_here.ipynb"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+# An upload is one message. This is over the reader's limit, so that the reader explains a refusal.
+TORNADO_SETTINGS = {"websocket_max_message_size": 250_000_000}
 # Defaults only: a learner can still ask for the news in JupyterLab's settings.
 LAB_DEFAULTS = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
 
@@ -39,6 +41,7 @@ def jupyterlab_arguments(folder: Path, options: list[str]) -> list[str]:
     settings = {
         ("--ServerApp.ip", "--ip"): "127.0.0.1",
         ("--ServerApp.root_dir", "--notebook-dir"): str(folder),
+        ("--ServerApp.tornado_settings",): str(TORNADO_SETTINGS),
         ("--LabApp.default_url",): f"/lab/tree/{FIRST_LESSON}",
         ("--ContentsManager.pre_save_hook",): f"{__name__}.{drop_widget_views.__name__}",
     }

@@ -11,6 +11,7 @@ from unittest.mock import DEFAULT, patch
 
 import nbformat
 import pytest
+from jupyter_server.serverapp import ServerApp
 from jupyter_server.services.config import ConfigManager
 from jupyter_server.services.contents.filemanager import FileContentsManager
 from jupyterlab.labapp import LabApp
@@ -278,6 +279,12 @@ def test_saving_anything_else_is_left_alone(model):
     before = deepcopy(model)
     drop_widget_views(model=model, path="name", contents_manager=None)
     assert model == before
+
+
+def test_the_server_takes_an_upload_as_large_as_the_reader_does():
+    server = ServerApp()
+    server.parse_command_line([w for w in jupyterlab_arguments(Path(), []) if "tornado" in w])
+    assert server.tornado_settings["websocket_max_message_size"] > 200 * 2**20
 
 
 def test_jupyterlab_does_not_ask_about_news(monkeypatch):
