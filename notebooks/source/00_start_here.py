@@ -10,7 +10,7 @@ classifiers that is simple enough to show every cure in a few lines: **extreme l
 or ELMs. By the end you can derive and code each method, say when it fails, and check a research
 paper's claim for yourself.
 
-You need NumPy and least squares, and nothing else. This first lesson takes about ten minutes.
+You need NumPy and least squares, and nothing else. This first lesson takes about fifteen minutes.
 
 ## Run a cell
 
@@ -21,8 +21,7 @@ the ideas.
 
 # %%
 import elmlab
-from elmlab.teaching import Lab, plot_boundary
-from support import controls
+from elmlab.teaching import LiveLab, Scene, boundary_panel, controls, draw_problem
 from support import lesson00 as lesson
 
 print("Everything is in place.")
@@ -31,58 +30,125 @@ print("Everything is in place.")
 """
 ## Try a lab
 
-A **lab** is a picture with controls. The function that draws it is in the cell, where you can
-change it. Before each lab you are asked for a prediction. Commit to one: you learn most when you
-are wrong.
+A **lab** is a picture that follows its controls. The function behind it is in the cell, where you
+can change it. Before each lab you are asked for a prediction. Commit to one: you learn most when
+you are wrong.
 
 Each point below is one **row** of a dataset. Its two coordinates are its **features**, and its
 marker is its **class**, or label. The common class is the **majority**, and the rare one is the
 **minority**.
 
 **Predict.** The minority lies along a simple shape. How many minority rows do you need before you
-can tell what it is? Start with the slider at the far left, and move it right. The arrow keys work
-too.
+can tell what it is? The slider starts at three. Drag it slowly to the right, or click it and use
+the arrow keys.
 """
 
 
 # %%
-def first_lab(figure, minority_rows):
+def first_lab(minority_rows):
     X, y = elmlab.make_imbalanced(300, minority_rows, random_state=0)
-    axes = figure.subplots()
-    plot_boundary(axes, X=X, y=y)
-    axes.set_title(f"300 majority rows and {minority_rows} minority rows")
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return lesson.rows_scene(X, y)
 
 
-Lab(
+rows = LiveLab(
     first_lab,
-    minority_rows=controls.slider("minority rows", [3, 5, 10, 30, 100, 300], start=30),
+    minority_rows=controls.slider("minority rows", lesson.MINORITY_ROWS, start=3),
     caption="The fewer the minority's rows, the harder it is to see its shape.",
+)
+rows
+
+# %% [markdown]
+"""
+<details><summary><b>Answer</b> (predict and try first)</summary>
+
+It is an arch over the majority. With three rows it could be anything, and with a few dozen it
+begins to show. A classifier has no more to go on than you do. Lessons 01 to 09 use this problem,
+mostly with ten majority rows for each minority row.
+
+</details>
+
+**A lab lives only while its notebook is running.** When you reopen a notebook, you see a still
+picture in its place. Choose *Run → Run All Cells*, and the controls come back.
+
+## Draw your own rows
+
+The next lab fits a classifier, which you will build in lesson 03. It answers "minority" in the
+orange region, and its slider sets how hard it tries to get every row right. Wherever a lab fits a
+model to points, the points are yours to change, and it fits the model again as you go.
+
+| To | With the pointer | With the keyboard, once Tab has reached the picture |
+|---|---|---|
+| see a row's class, and the model's output for it | point at it | N and P go to the next and previous row |
+| add a row | choose its class below the picture, and click | the arrow keys, then Enter |
+| move a row | drag it | Space, the arrow keys, then Space |
+| remove a row | choose *remove* and click it, or right-click it | Delete |
+| start again | press *reset rows* | Tab to *reset rows*, then Enter |
+
+**Predict.** Add three minority rows in the gap below the majority, near $x_1 = 0$ and $x_2 = -0.7$.
+Are three rows enough to change the classifier's mind there?
+"""
+
+
+# %%
+def drawing_lab(problem, C):
+    model = elmlab.WELM(C=C, n_hidden=50, weight_range=4, random_state=0).fit(problem.X, problem.y)
+    return Scene(boundary_panel(problem, model, "a classifier", best=None))
+
+
+LiveLab(
+    drawing_lab,
+    problem=controls.editable(draw_problem()),
+    C=controls.C_slider(),
+    caption="The classifier knows only the rows that you see. Change them, and it is fitted again.",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-It is an arch over the majority. Most people need a few dozen rows to be sure, and so does a
-classifier. Lessons 01 to 09 use this problem, mostly with ten majority rows for each minority row.
+Yes, with the slider where it starts: the orange region spreads to take them in. When a class is
+rare, each of its rows is a large part of what is known about it.
+
+The scores above the picture come from other rows, which stay as they were. Lesson 01 explains them.
+The figures in a lesson's text are for the rows as they first appear, so press *reset rows* before
+you compare.
 
 </details>
 """
 
+# %% tags=["claims"]
+from tools.claims import claim
+
+start, gap = draw_problem(), [[-0.1, -0.7], [0, -0.7], [0.1, -0.7]]
+welm = elmlab.WELM(n_hidden=50, weight_range=4, random_state=0)
+claim("The slider starts at three", rows.controls["minority_rows"].value == 3)
+claim(
+    "the orange region spreads to take them in",
+    not welm.fit(start.X, start.y).predict(gap).any(),
+    welm.fit([*start.X, *gap], [*start.y, 1, 1, 1]).predict(gap).all(),
+)
+claim("ten majority rows for each minority row", (start.y == 0).sum() == 10 * (start.y == 1).sum())
+
 # %% [markdown]
 """
-**A slider lives only while its notebook is running.** When you reopen a notebook, you see a still
-picture in its place. Choose *Run → Run All Cells*, and the sliders come back.
+## Try the exercises
 
-## Try an exercise
+There are five kinds. Each ends in a `check`, which names your mistake if it is a usual one. You can
+skip any exercise, because no later cell needs its answer.
 
-In an exercise, you replace the `...` in a function and run the cell. `check` tries your function
-on several inputs, and names your mistake if it is a usual one. You can skip any exercise, because
-no later cell needs its answer.
+| Kind | What you do, before you run the cell |
+|---|---|
+| Write it | replace the `...` in a function, which is then tried on dozens of inputs |
+| Find the bug | mend a function that runs, and is wrong |
+| By hand | work out a number with a pencil, and put it in place of the `...` |
+| Reach a goal | move a lab's controls until something holds |
+| Run an experiment | measure something, and choose the conclusion that follows |
 
-The **imbalance ratio** is the size of the largest class divided by the size of the smallest. Write
-it. Try a wrong answer first, such as `min(counts) / max(counts)`, to see what `check` says.
+If you are stuck, type `hint` or `solution` in place of `check`. A solution can be pasted into the
+cell. Try three kinds now.
+
+**1. Write it.** The **imbalance ratio** is the size of the largest class divided by the size of the
+smallest. Try a wrong answer first, such as `min(counts) / max(counts)`, to see what `check` says.
 """
 
 
@@ -96,11 +162,31 @@ lesson.imbalance_ratio.check(imbalance_ratio)
 
 # %% [markdown]
 """
+**2. Reach a goal.** Go back to the first lab, and give it an imbalance ratio of 20. Then run the
+cell below. Do not run the lab's own cell again, for that puts its slider back.
+"""
+
+# %%
+lesson.twenty_to_one.check(rows)
+
+# %% [markdown]
+"""
+**3. By hand.** With that ratio, a lazy classifier always answers "majority". What share of the rows
+does it get right? Give three decimals, or a fraction.
+"""
+
+# %%
+share_right = ...
+
+lesson.share_right.check(share_right)
+
+# %% [markdown]
+"""
 ## Real data
 
 Every lesson also tries its method on real data. The datasets come with the workbook, so nothing
-needs a network. Here are four that you will meet, with the sizes of their smallest and largest
-class.
+needs a network. Here are four that you will meet. The columns `minority` and `majority` count the
+rows of the smallest and largest class, and `imbalance` is their ratio.
 """
 
 # %%
@@ -127,9 +213,15 @@ datasets.loc[["newthyroid", "ecoli3", "abalone9-18", "yeast4"]].round(1)
 | | [12 A fair comparison](12_fair_comparison.ipynb) | tuning on test rows flatters |
 | **Put it to work** | [13 AutoELM](13_autoelm.ipynb), optional | nothing to tune at all |
 | | [14 Your own data](14_your_data.ipynb), optional | from a file to a saved model |
+| | [15 Costs and probabilities](15_costs_and_probabilities.ipynb), optional | a score becomes a decision |
+| | [16 Leaks](16_leaks.ipynb), optional | test rows must be as new as the future's |
+| | [17 A method of your own](17_your_own_method.ipynb), optional | from an idea to evidence |
+| **At any time** | [Playground](playground.ipynb) | any two methods, side by side, on data that you shape |
 
 Most lessons take 30 to 45 minutes. Each runs on its own, but they build on one another, so take
-them in order. The [glossary](glossary.md) lists every term and symbol.
+them in order. Keep a pencil by you: a derivation comes in folded steps, to try before you look. Each
+method's lesson also has the library's own code for it, in a fold. The [glossary](glossary.md) lists
+every term and symbol.
 
 ## Quiz
 
@@ -144,7 +236,7 @@ lesson.quiz
 ## What to remember
 
 - Run the cells from the top, and run them again after reopening.
-- Predict before you move a slider.
+- Predict before you move a slider, or add a row.
 - If you break a lesson, rename or delete its file. Starting the workbook again brings a fresh
   copy, and never overwrites a file that is there.
 
@@ -160,9 +252,3 @@ The course follows two papers, which it calls Li and Choudhary.
 
 Next: [01 · Imbalance](01_imbalance.ipynb)
 """
-
-# %% tags=["claims"]
-from tools.claims import claim
-
-_, labels = elmlab.make_imbalanced()
-claim("ten majority rows for each minority row", (labels == 0).sum() == 10 * (labels == 1).sum())

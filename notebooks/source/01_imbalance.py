@@ -12,10 +12,8 @@ the course uses, and to see what the best possible classifier does when one clas
 import numpy as np
 
 import elmlab
-from elmlab.teaching import Lab
-from support import controls
+from elmlab.teaching import LiveLab, Picture, controls
 from support import lesson01 as lesson
-from support.plots import Picture
 
 # %% [markdown]
 """
@@ -106,7 +104,7 @@ by_hand = scores(y, far_from_the_middle)["G-mean"]
 print("The same G-mean:", np.isclose(by_hand, elmlab.gmean_score(y, far_from_the_middle)))
 
 # %% tags=["claims"]
-from support.problem import best_rule
+from elmlab.teaching import best_rule
 from tools.claims import claim, over_draws
 
 lazy, far = scores(y, always_majority), scores(y, far_from_the_middle)
@@ -134,77 +132,84 @@ set the imbalance to 100. Which scores rise, and which fall?
 
 
 # %%
-def threshold_lab(figure, imbalance, overlap, threshold):
+def threshold_lab(imbalance, overlap, threshold):
     X, y = elmlab.make_imbalanced(6000, 6000 // imbalance, spread=overlap, random_state=0)
 
-    def margin(points):  # positive where we answer "minority"
+    def probability(points):
         p0, p1 = elmlab.class_densities(points, spread=overlap).T
-        return p1 / (p1 + imbalance * p0) - threshold
+        return p1 / (p1 + imbalance * p0)
 
-    predicted = (margin(X) > 0).astype(int)
-    lesson.draw_rule(figure, margin, overlap, X, y, predicted, scores(y, predicted))
+    predicted = (probability(X) > threshold).astype(int)
+    return lesson.rule_scene(X, y, probability, threshold, overlap, scores(y, predicted))
 
 
-Lab(
+rule = LiveLab(
     threshold_lab,
-    imbalance=controls.slider("imbalance r", [1, 2, 5, 10, 20, 50, 100], start=10),
-    overlap=controls.slider("overlap", [0.5, 0.75, 1.0, 1.5, 2.0], start=1.0),
+    imbalance=controls.slider("imbalance r", [1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100], start=10),
+    overlap=controls.slider("overlap", [0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0], start=1.0),
     threshold=controls.slider("threshold", lesson.THRESHOLDS, start=0.5),
-    caption="The threshold that is best for accuracy misses much of the minority. "
-    "The dashed boundary is the best for G-mean.",
+    caption="A lower threshold gives up majority rows to find minority rows. "
+    "The dashed boundary treats the two recalls alike.",
 )
+rule
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-One half is the best threshold for accuracy, which reaches 0.93 while minority recall is only 0.46.
-Lower the threshold to 0.09, and the boundary lands on the dashed line: G-mean climbs from 0.67 to
-0.88, while accuracy and precision fall.
+With the other sliders where they start, one half is the best threshold for accuracy, which reaches
+0.93 while minority recall is only 0.46. Lower the threshold to 0.09, and the boundary lands on the
+dashed line: G-mean climbs from 0.67 to 0.88, while accuracy and precision fall.
 
 At an imbalance of 100 and a threshold of one half, accuracy rises to 0.99 and minority recall
 falls almost to nothing. This classifier knows the truth. It ignores the minority because that
 *is* the way to make the fewest mistakes.
 
-More overlap lowers the best G-mean at any imbalance. With little overlap, even a rare class is
-easy. Imbalance hurts where the classes overlap.
+Now drag the overlap. At its least, even this rare class is easy, with a G-mean above 0.9. At any
+imbalance, each step up in overlap lowers the best G-mean that a threshold can give. Imbalance hurts
+where the classes overlap.
 
 </details>
 """
 
 
 # %% tags=["claims"]
-def at(threshold, imbalance=10, overlap=1.0):
+def by_threshold(imbalance=10, overlap=1.0):
     rows, labels = elmlab.make_imbalanced(6000, 6000 // imbalance, spread=overlap, random_state=0)
     p0, p1 = elmlab.class_densities(rows, spread=overlap).T
-    return scores(labels, (p1 / (p1 + imbalance * p0) > threshold).astype(int))
+    P = p1 / (p1 + imbalance * p0)
+    return {t: scores(labels, (t < P).astype(int)) for t in lesson.THRESHOLDS}
 
 
-half, low, rare = at(0.5), at(0.09), at(0.5, 100)
+at, rare = by_threshold(), by_threshold(100)[0.5]
+half, low = at[0.5], at[0.09]
 claim(
-    "One half is the best threshold for accuracy",
-    max(lesson.THRESHOLDS, key=lambda t: at(t)["accuracy"]) == 0.5,
+    "one half is the best threshold for accuracy", max(at, key=lambda t: at[t]["accuracy"]) == 0.5
 )
 claim("reaches 0.93 while minority recall is only 0.46", half["accuracy"], half["minority recall"])
 claim("Lower the threshold to 0.09", 1 / (1 + 10))
-claim("G-mean climbs from 0.67 to 0.88", half["G-mean"], low["G-mean"])
+claim("G-mean climbs from 0.67 to 0.88", rule.scene.panels[0].scores.gmean, low["G-mean"])
 claim("while accuracy and precision fall", *(low[s] < half[s] for s in ("accuracy", "precision")))
 claim("accuracy rises to 0.99", rare["accuracy"])
 claim("falls almost to nothing", rare["minority recall"] < 0.1)
-claim(
-    "More overlap lowers the best G-mean at any imbalance",
-    *(at(1 / (1 + r), r, 2.0)["G-mean"] < at(1 / (1 + r), r)["G-mean"] for r in (1, 10, 100)),
-)
-claim("even a rare class is easy", at(0.5, 100, 0.5)["G-mean"] > 0.9)
+best = [
+    [
+        max(s["G-mean"] for s in by_threshold(r, o).values())
+        for o in rule.controls["overlap"].options
+    ]
+    for r in rule.controls["imbalance"].options
+]
+claim("each step up in overlap lowers the best G-mean", (np.diff(best) < 0).all())
+claim("with a G-mean above 0.9", by_threshold(100, 0.5)[0.5]["G-mean"] > 0.9, 0.9)
 claim("a G-mean of about 0.89", over_draws(lambda p, _: p.scores(best_rule).gmean).mean())
 
 # %% [markdown]
 """
-Why that threshold? It is the minority's share of the rows, $1/(1+r)$. Put it into the formula,
-and $r$ cancels: we answer "minority" wherever $p_1(x) > p_0(x)$, as if the classes were equally
+Why was the dashed line at that threshold? It is the minority's share of the rows, $1/(1+r)$. Put
+it into the formula, and $r$ cancels: we answer "minority" wherever $p_1(x) > p_0(x)$, as if the classes were equally
 common. That rule has the highest possible sum of the two recalls, and very nearly the highest
-G-mean. On this problem it has a G-mean of about 0.89. We draw it as a dashed line in every
-lesson, as the mark to aim for.
+G-mean. At an overlap of 1, averaged over many sets of rows, it has a G-mean of about 0.89. Later
+labs draw it too, as the mark to aim for.
 
 G-mean is not the last word. It treats a missed *share* of each class as equally bad, and it
 forgives a flood of false alarms when the majority is huge. We use it because both papers do, and
@@ -235,22 +240,29 @@ An accuracy of 0.97 on this dataset means nothing at all. Remember that in the n
 
 ## Exercises
 
-**1.** Write the recall of any class. The labels may be text.
+**1. By hand.** A test is tried on 1,000 people, of whom 40 are sick. It raises the alarm for 30 of
+the sick, and for 120 of the healthy. Draw the confusion matrix, and work out the minority recall,
+the precision and the G-mean, to two decimals.
 """
 
-
 # %%
-def recall(y, predicted, label):
-    """Return the share of the rows of class `label` that were predicted as `label`."""
-    return ...
+three_scores = [..., ..., ...]  # minority recall, precision, G-mean
 
-
-lesson.recall.check(recall)
+lesson.three_scores.check(three_scores)
 
 # %% [markdown]
 """
-**2.** With $m$ classes, G-mean is the $m$-th root of the product of all $m$ recalls. Write it.
-`np.unique(y)` lists the classes.
+**2. Reach a goal.** Go back to the lab. With an imbalance of 50 and an overlap of 1, make both
+recalls at least $0.8$. Try to work the threshold out before you search for it.
+"""
+
+# %%
+lesson.both_recalls.check(rule)
+
+# %% [markdown]
+"""
+**3. Write it.** With $m$ classes, G-mean is the $m$-th root of the product of all $m$ recalls.
+`np.unique(y)` lists the classes, whose labels may be text.
 """
 
 
@@ -263,8 +275,8 @@ lesson.gmean.check(gmean)
 
 # %% [markdown]
 """
-**3.** Recalls do not depend on how common the classes are, but precision does. Find it for a
-classifier with these two recalls, when there are `r` majority rows for each minority row.
+**4. Write it.** Recalls do not depend on how common the classes are, but precision does. Find it
+for a classifier with these two recalls, when there are `r` majority rows for each minority row.
 """
 
 

@@ -12,22 +12,27 @@ method in the course. You also meet a cheaper trick that does nearly as well.
 # %%
 import numpy as np
 
-from elmlab import ELM, WELM
-from elmlab.teaching import Lab
-from support import controls
+from elmlab import ELM, WELM, class_densities, make_imbalanced
+from elmlab.teaching import (
+    LiveLab,
+    Picture,
+    Scene,
+    boundary_panel,
+    controls,
+    draw_problem,
+    draw_scene,
+    held_out_scores,
+    show_source,
+)
 from support import lesson03 as lesson
-from support.plots import Picture, show_fits
-from support.problem import draw_problem
-from support.real_data import held_out_scores
 
 problem = draw_problem(seed=0)
 X, y = problem.X, problem.y
 elm = ELM(n_hidden=50, C=2**8, weight_range=4, random_state=0).fit(X, y)
 
 Picture(
-    lesson.draw_outputs,
-    problem=problem,
-    outputs=elm.decision_function(problem.X_test),
+    draw_scene,
+    scene=Scene(lesson.outputs_panel(problem, elm, threshold=0)),
     size=(8.4, 2.9),
     caption="ELM does tell the classes apart, but the majority drags many minority outputs below zero.",
 )
@@ -76,6 +81,9 @@ welm = WELM(n_hidden=50, C=C, weight_range=4, random_state=0).fit(X, y)
 print(f"Total cost: majority {costs[y == 0].sum():.0f}, minority {costs[y == 1].sum():.0f}")
 print("The same as the library's:", np.allclose(beta, welm.beta_[:, 0]))
 
+# %%
+show_source(WELM)
+
 # %% [markdown]
 """
 With the same `random_state`, the two models have the same units. Any difference between them comes
@@ -84,66 +92,109 @@ from the costs.
 ## Lab: the boundary moves
 
 **Predict.** Which way will WELM's boundary move from ELM's, and which recall will pay for it? Can
-more units make WELM worse?
+more units make WELM worse? Then, at the starting settings, add one stray minority row at
+$(0, -0.8)$, just below the lowest of the majority. Which boundary takes it in?
 """
 
 
 # %%
-def welm_lab(figure, problem, C, L, scheme):
+def welm_lab(problem, C, L, scheme):
     shared = dict(n_hidden=L, C=C, weight_range=4, random_state=0)
     elm = ELM(**shared).fit(problem.X, problem.y)
     welm = WELM(scheme=scheme, **shared).fit(problem.X, problem.y)
-    show_fits(figure, problem, {"ELM": elm, f"WELM, scheme {scheme}": welm})
+    return Scene(boundary_panel(problem, elm, "ELM"), boundary_panel(problem, welm, "WELM"))
 
 
-Lab(
+LiveLab(
     welm_lab,
-    problem=problem,
+    problem=controls.editable(problem),
     C=controls.C_slider(),
     L=controls.L_slider(),
     scheme=controls.menu("scheme", ["W1", "W2"]),
-    caption="Equal say for each class pushes the boundary into the majority, near the best one.",
+    caption="With the lesson's rows, at any setting, WELM finds more of the minority than ELM does, "
+    "and less of the majority.",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-The minority's region grows. Over 20 draws, minority recall rises from 0.36 to 0.86, majority
-recall falls from 0.98 to 0.87, and G-mean rises from 0.59 to 0.86. W2 pushes a little further in
-the same direction.
+The minority's region grows. At the starting settings, minority recall rises from 0.44 to 0.86,
+majority recall falls from 0.97 to 0.89, and G-mean rises from 0.65 to 0.88. W2 pushes a little
+further in the same direction. This draw is no fluke: the mean G-mean over 20 draws rises from 0.59
+to 0.86.
 
-$C$ still matters. G-mean is 0.67 at the far left, where WELM underfits, and 0.80 at the far right,
-where it overfits. More units hurt only when $C$ is large too. With $C = 2^{30}$, G-mean is 0.86
-for 15 units and 0.74 for 200. With $C = 2^8$, 200 units still score 0.87.
+$C$ still matters. G-mean is 0.62 at the far left, where WELM underfits, and 0.81 at the far right,
+where it overfits. More units hurt only when $C$ is large too. With $C = 2^{30}$, G-mean is 0.89
+for 15 units and 0.73 for 200. With $C = 2^8$, 200 units still score 0.87.
+
+WELM's boundary takes in the stray row, and ELM's does not. Point at the row to see why: in WELM it
+costs about ten times as much as its neighbours. Weights make every minority row louder, including
+one whose label is a mistake.
 
 </details>
 """
 
 # %% tags=["claims"]
-from tools.claims import claim, mean_gmean, mean_scores, over_draws
+from tools.claims import claim, mean_gmean, over_draws
 
-plain, weighted, further = mean_scores(ELM), mean_scores(WELM), mean_scores(WELM, scheme="W2")
-claim("drags many minority outputs below zero", problem.scores(elm).minority_recall < 0.6)
-claim("minority recall rises from 0.36 to 0.86", plain[1], weighted[1])
-claim("majority recall falls from 0.98 to 0.87", plain[2], weighted[2])
-claim("G-mean rises from 0.59 to 0.86", plain[0], weighted[0])
-claim("W2 pushes a little further", further[1] > weighted[1], further[2] < weighted[2])
-claim("G-mean is 0.67 at the far left", mean_gmean(WELM, C=2**-5))
-claim("0.80 at the far right", mean_gmean(WELM, C=2**30))
-few, many = (mean_gmean(WELM, C=2**30, n_hidden=L) for L in (15, 200))
-claim("G-mean is 0.86 for 15 units and 0.74 for 200", few, 15, many, 200)
-claim("units still score 0.87", mean_gmean(WELM, n_hidden=200))
-claim("precision falls from 0.62 to 0.40", plain[3], weighted[3])
+
+def on_screen(C=2**8, L=50, scheme="W1"):
+    return [panel.scores for panel in welm_lab(problem, C, L, scheme).panels]
+
+
+def recalls_everywhere(weights):
+    """One singular value decomposition for each L gives the fit at every C of the slider."""
+    layer = ELM(n_hidden=200, weight_range=4, random_state=0).fit(X, y)
+    roots, Cs = np.sqrt(weights)[y], 2.0 ** np.arange(-5, 31)
+    A, H_test, scores = roots[:, None] * layer.hidden(X), layer.hidden(problem.X_test), []
+    for L in controls.L_slider().options:
+        U, s, Vt = np.linalg.svd(A[:, :L], full_matrices=False)
+        betas = (s * (U.T @ (roots * T))) / (s**2 + 1 / Cs[:, None]) @ Vt
+        scores += map(problem.scores_of, betas @ H_test[:, :L].T)
+    return np.array([(s.minority_recall, s.majority_recall) for s in scores])
+
+
+(plain, weighted), further = on_screen(), on_screen(scheme="W2")[1]
+claim("drags many minority outputs below zero", plain.minority_recall < 0.6)
+claim("minority recall rises from 0.44 to 0.86", plain.minority_recall, weighted.minority_recall)
+claim("majority recall falls from 0.97 to 0.89", plain.majority_recall, weighted.majority_recall)
+claim("G-mean rises from 0.65 to 0.88", plain.gmean, weighted.gmean)
+claim(
+    "W2 pushes a little further",
+    further.minority_recall > weighted.minority_recall,
+    further.majority_recall < weighted.majority_recall,
+)
+usual = mean_gmean(WELM)
+claim("the mean G-mean over 20 draws rises from 0.59 to 0.86", 20, mean_gmean(ELM), usual)
+claim("G-mean is 0.62 at the far left", on_screen(C=2**-5)[1].gmean)
+claim("0.81 at the far right", on_screen(C=2**30)[1].gmean)
+few, many = (on_screen(2**30, L)[1].gmean for L in (15, 200))
+claim("G-mean is 0.89 for 15 units and 0.73 for 200", few, 15, many, 200)
+claim("units still score 0.87", on_screen(L=200)[1].gmean)
+unweighted = recalls_everywhere([1, 1])
+changes = [recalls_everywhere([factor / 300, 1 / 30]) - unweighted for factor in (1, 0.618)]
+claim(
+    "at any setting, WELM finds more of the minority than ELM does, and less of the majority",
+    (np.sign(changes) == [1, -1]).all(),
+)
+stray, shared = [[0, -0.8]], dict(n_hidden=50, weight_range=4, random_state=0)
+claim(
+    "WELM's boundary takes in the stray row, and ELM's does not",
+    welm.predict(stray)[0] == 0,
+    WELM(**shared).fit([*X, *stray], [*y, 1]).predict(stray)[0] == 1,
+    ELM(**shared).fit([*X, *stray], [*y, 1]).predict(stray)[0] == 0,
+)
+claim("precision falls from 0.63 to 0.43", plain.precision, weighted.precision)
 
 # %% [markdown]
 """
 ## Nothing is free
 
-The majority is ten times larger, so a small share of it makes many false alarms. From ELM to WELM,
-precision falls from 0.62 to 0.40: most of WELM's alarms are false. That may be a fine price for a
-screening test, and a poor one for a spam filter. Weighting moves errors from one class to the
-other. It does not remove them.
+The majority is ten times larger, so a small share of it makes many false alarms. At the lab's starting
+settings, precision falls from 0.63 to 0.43: most of WELM's alarms are false. That may be a fine
+price for a screening test, and a poor one for a spam filter. Weighting moves errors from one class
+to the other. It does not remove them.
 
 ## Lab: or just move the threshold
 
@@ -156,32 +207,28 @@ threshold.
 
 
 # %%
-def threshold_lab(figure, problem, elm, welm, threshold):
-    def moved(points):
-        return elm.decision_function(points) - threshold
+def threshold_lab(problem, threshold):
+    shared = dict(n_hidden=50, C=2**8, weight_range=4, random_state=0)
+    elm = ELM(**shared).fit(problem.X, problem.y)
+    welm = WELM(**shared).fit(problem.X, problem.y)
+    return lesson.threshold_scene(problem, elm, threshold, rival=welm)
 
-    show_fits(figure, problem, {f"ELM, cut at {threshold:.1f}": moved, "WELM": welm})
 
-
-Lab(
+cut = LiveLab(
     threshold_lab,
-    problem=problem,
-    elm=elm,
-    welm=welm,
-    threshold=controls.slider("threshold", [step / 10 for step in range(-11, 4)], start=-0.4),
-    caption="Lowering ELM's threshold grows the minority's region much as weighting does.",
+    problem=controls.editable(problem),
+    threshold=controls.slider("threshold", [step / 20 for step in range(-22, 7)], start=0.0),
+    caption="The lower ELM's threshold, the larger the minority's region. The fit does not change.",
 )
+cut
 
 # %% [markdown]
-r"""
+"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-Near the average target, which is (30 − 300) / 330, or −0.82. With the threshold there, ELM's G-mean
-over 20 draws is 0.85, against WELM's 0.86.
-
-Here is why. Least squares estimates the average target at $x$, which is
-$2P(\text{minority} \mid x) - 1$. Lesson 01 found that the best threshold for that probability is
-the minority's share of the rows. On the scale of the targets, that is their overall average.
+Near the average target, which is (30 − 300) / 330, or −0.82. With the slider at −0.8, ELM's G-mean
+is 0.88, and so is WELM's. Over 20 draws, with the threshold at the average target, ELM's mean is
+0.85, against WELM's 0.86.
 
 So when a paper shows a new method beating plain ELM at G-mean, ask whether it also beats ELM with
 a moved threshold.
@@ -196,8 +243,136 @@ def moved_gmean(p, seed):
     return p.scores_of(fit.decision_function(p.X_test) - T.mean()).gmean
 
 
+moved = threshold_lab(problem, -0.8).panels[0].scores.gmean
 claim("or −0.82", T.mean())
-claim("is 0.85, against WELM's 0.86", over_draws(moved_gmean).mean(), weighted[0])
+claim("With the slider at −0.8, ELM's G-mean is 0.88", -0.8, moved)
+claim("and so is WELM's", f"{moved:.2f}" == f"{weighted.gmean:.2f}")
+claim("ELM's mean is 0.85, against WELM's 0.86", over_draws(moved_gmean).mean(), usual)
+
+# %% [markdown]
+r"""
+## Why the two agree
+
+Imagine very many rows at one point $x$. A share $P = P(\text{minority} \mid x)$ of them has the
+target $+1$, and the rest have $-1$. Suppose that the model can bend enough to give that point any
+output $f$ that it likes. Which will it choose? Take a pencil.
+
+**Step 1.** Write the rows' mean squared error, as a function of $f$.
+
+<details><summary>Show step 1</summary>
+
+$$E(f) = P\,(f - 1)^2 + (1 - P)(f + 1)^2 .$$
+
+</details>
+
+**Step 2.** Find the $f$ that makes it least. When is that output positive?
+
+<details><summary>Show step 2</summary>
+
+$E'(f) = 2P(f - 1) + 2(1 - P)(f + 1) = 2\,(f - 2P + 1)$, which is zero at
+
+$$f = 2P - 1 .$$
+
+That is the rows' average target. It is positive when $P > \tfrac12$, so ELM imitates lesson 01's
+threshold of one half.
+
+</details>
+
+**Step 3.** Now let a minority row cost $c_+$, and a majority row $c_-$. Do both steps again.
+
+<details><summary>Show step 3</summary>
+
+$E(f) = c_+ P\,(f - 1)^2 + c_- (1 - P)(f + 1)^2$. Its slope is zero where
+$c_+ P\,(f - 1) + c_- (1 - P)(f + 1) = 0$, which gives
+
+$$f = \frac{c_+ P - c_- (1 - P)}{c_+ P + c_- (1 - P)} .$$
+
+That is positive when $c_+ P > c_- (1 - P)$, or $P > c_- / (c_+ + c_-)$. The costs have moved the
+threshold.
+
+</details>
+
+**Step 4.** There are $N_+$ minority rows and $N_-$ majority rows. Put in W1's costs, and find the
+threshold on $P$. What is plain ELM's output there?
+
+<details><summary>Show step 4</summary>
+
+With $c_+ = C / N_+$ and $c_- = C / N_-$, multiply top and bottom by $N_+ N_- / C$:
+
+$$\frac{c_-}{c_+ + c_-} = \frac{N_+}{N_- + N_+} = \frac{N_+}{N} .$$
+
+That is the minority's share of the rows, which was lesson 01's best threshold. ELM's output there
+is $2N_+/N - 1 = (N_+ - N_-)/N$: the average of all the targets.
+
+</details>
+
+So ELM's output estimates $2P - 1$. Weights bend that line, so that it crosses zero at the
+minority's share. Weighting and moving the threshold aim at the very same boundary.
+
+To check the steps, give our solver rows that all lie at one point. Then try the real models, with a
+hundred times the rows. We know each test row's true $P$, because we know the densities.
+"""
+
+
+# %%
+def ideal_output(P, c_plus, c_minus):
+    return (c_plus * P - c_minus * (1 - P)) / (c_plus * P + c_minus * (1 - P))
+
+
+def output_at_one_point(n_minority, n_majority, c_plus, c_minus):
+    T = np.repeat([1.0, -1.0], [n_minority, n_majority])
+    costs = 1e9 * np.where(T > 0, c_plus, c_minus)  # so large that the penalty does not count
+    return ridge(np.ones((len(T), 1)), T, costs)[0]  # with one constant unit, β is the output
+
+
+equal, unequal = output_at_one_point(30, 70, 1, 1), output_at_one_point(30, 70, 10, 1)
+at_the_share = output_at_one_point(1, 10, C / 30, C / 300)
+print("Steps 1 and 2. The output equals 2P − 1:", np.isclose(equal, 2 * 0.3 - 1))
+print("Step 3. With costs, it equals the formula:", np.isclose(unequal, ideal_output(0.3, 10, 1)))
+print("Step 4. At the minority's share, W1's output equals 0:", np.isclose(at_the_share, 0))
+
+many_rows = make_imbalanced(30_000, 3_000, random_state=0)
+flexible = dict(n_hidden=100, C=2**24, weight_range=4, random_state=0)
+p0, p1 = class_densities(problem.X_test).T
+P = p1 / (p1 + 10 * p0)
+outputs = {
+    "ELM": ELM(**flexible).fit(*many_rows).decision_function(problem.X_test),
+    "WELM": WELM(**flexible).fit(*many_rows).decision_function(problem.X_test),
+}
+ideal = {"ELM": ideal_output(P, 1, 1), "WELM": ideal_output(P, 10, 1)}
+
+Picture(
+    lesson.draw_against_probability,
+    P=P,
+    outputs=outputs,
+    ideal=ideal,
+    caption="With many rows, each model's outputs gather round the curve that we derived for it.",
+)
+
+# %% [markdown]
+r"""
+An output is only an estimate. Some lie beyond $\pm 1$, where no probability could put them, and
+with few rows they stray much further. Lesson 15 turns outputs into probabilities.
+"""
+
+
+# %% tags=["claims"]
+def distance(output, curve):
+    return np.mean(abs(output - curve))
+
+
+claim(
+    "each model's outputs gather round the curve that we derived for it",
+    *(distance(outputs[name], ideal[name]) < 0.1 for name in outputs),
+    distance(outputs["ELM"], ideal["WELM"]) > 0.2,
+    distance(outputs["WELM"], ideal["ELM"]) > 0.2,
+)
+claim("Some lie beyond", *(abs(output).max() > 1 for output in outputs.values()))
+few = {M.__name__: M(**flexible).fit(X, y).decision_function(problem.X_test) for M in (ELM, WELM)}
+claim(
+    "with few rows they stray much further",
+    *(distance(few[name], ideal[name]) > 2 * distance(outputs[name], ideal[name]) for name in few),
+)
 
 # %% [markdown]
 """
@@ -224,8 +399,43 @@ of its alarms are false.
 
 ## Exercises
 
-**1.** Write the row costs of scheme W2, for any number of classes. A class is of more than average
-size when $N_c > N/m$, for $N$ rows in $m$ classes. The labels are $0$ to $m - 1$.
+**1. By hand.** A training set has 900 majority rows and 100 minority rows. At some point $x$, one
+row in four is minority. Which outputs do ELM and WELM, with scheme W1, aim for there?
+"""
+
+# %%
+two_outputs = [..., ...]  # ELM's, WELM's
+
+lesson.two_outputs.check(two_outputs)
+
+# %% [markdown]
+"""
+**2. Reach a goal.** Your users will put up with a false alarm for each true one, and no more. In
+the threshold lab, keep ELM's precision at $0.5$ or above, with a minority recall of at least $0.7$.
+"""
+
+# %%
+lesson.honest_alarms.check(cut)
+
+# %% [markdown]
+"""
+**3. Find the bug.** This is the weighted solve in its dual form, as a paper might print it. It is
+right whenever every cost is 1, so a careless test would pass it. Mend it.
+"""
+
+
+# %%
+def weighted_dual_beta(H, T, costs):
+    A = np.sqrt(costs)[:, None] * H
+    return A.T @ np.linalg.solve(np.eye(len(A)) + A @ A.T, T)
+
+
+lesson.weighted_dual_beta.check(weighted_dual_beta)
+
+# %% [markdown]
+"""
+**4. Write it.** Write the row costs of scheme W2, for any number of classes. A class is of more
+than average size when $N_c > N/m$, for $N$ rows in $m$ classes. The labels are $0$ to $m - 1$.
 """
 
 
@@ -236,34 +446,6 @@ def w2_costs(y, C):
 
 
 lesson.w2_costs.check(w2_costs)
-
-# %% [markdown]
-"""
-**2.** Write the weighted solve in its dual form. Build $A$ and $B$, and apply lesson 02's dual
-formula to them with $C = 1$.
-"""
-
-
-# %%
-def weighted_dual_beta(H, T, costs):
-    return ...
-
-
-lesson.weighted_dual_beta.check(weighted_dual_beta)
-
-# %% [markdown]
-"""
-**3.** Classify with a moved threshold. Return 1 where an output is above the average of the
-training targets, and 0 elsewhere. `y_train` holds 0 and 1.
-"""
-
-
-# %%
-def predict_with_moved_threshold(outputs, y_train):
-    return ...
-
-
-lesson.predict_with_moved_threshold.check(predict_with_moved_threshold)
 
 # %% [markdown]
 """
@@ -280,6 +462,7 @@ r"""
 - To give a row the cost $c_i$, multiply it and its target by $\sqrt{c_i}$.
 - WELM's costs, $C / N_c$, give each class the same total.
 - It buys minority recall with precision.
+- ELM's output estimates $2P - 1$, and costs move the value of $P$ at which it is zero.
 - Moving ELM's threshold does nearly as well, so that is the baseline to beat.
 
 ## Sources

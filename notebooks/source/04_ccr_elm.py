@@ -13,12 +13,17 @@ a printed formula, because the one in Li's paper does not do what it says.
 import numpy as np
 
 from elmlab import CCRELM, ELM, WELM
-from elmlab.teaching import Lab
-from support import controls
+from elmlab.teaching import (
+    LiveLab,
+    Picture,
+    Scene,
+    boundary_panel,
+    controls,
+    draw_problem,
+    held_out_scores,
+    show_source,
+)
 from support import lesson04 as lesson
-from support.plots import Picture, show_fits
-from support.problem import draw_problem
-from support.real_data import held_out_scores
 
 problem = draw_problem(seed=0)
 X, y = problem.X, problem.y
@@ -39,19 +44,21 @@ r"""
 
 **Class-specific cost regulation**, or CCR-ELM, gives the minority a cost $C_+$ and the majority a
 cost $C_-$, and leaves both to you. Write $H_+$ and $T_+$ for the minority's rows of $H$ and $T$,
-and $H_-$ and $T_-$ for the majority's. The function to minimise, or **objective**, is
+and $H_-$ and $T_-$ for the majority's. The objective is
 
 $$\tfrac12 \lVert \beta \rVert^2
 + \tfrac{C_+}{2} \lVert H_+\beta - T_+ \rVert^2
 + \tfrac{C_-}{2} \lVert H_-\beta - T_- \rVert^2 .$$
 
-This is lesson 03's problem, with $c_i = C_+$ or $C_-$. Setting the gradient to zero gives
+This is lesson 03's problem, with $c_i = C_+$ or $C_-$. Each class adds a term to the gradient,
+as the one error term did in lesson 02. Setting it to zero gives
 
 $$\beta = \left(I + C_+ H_+^\top H_+ + C_- H_-^\top H_-\right)^{-1}
 \left(C_+ H_+^\top T_+ + C_- H_-^\top T_-\right).$$
 
-Equal costs give ELM, and $C_+ / C_- = N_- / N_+$ gives WELM, where $N_-$ and $N_+$ are the sizes of
-the classes. In the library, `class_C` maps each label to its cost.
+What matters most is the **cost ratio**, $C_+ / C_-$. Equal costs give ELM,
+and a ratio of $N_- / N_+$ gives WELM, where $N_-$ and $N_+$ are the sizes of the classes. In the
+library, `class_C` maps each label to its cost.
 """
 
 # %%
@@ -65,6 +72,9 @@ exact = np.linalg.solve(
     C_plus * H_plus.T @ T_plus + C_minus * H_minus.T @ T_minus,
 )
 print("The same as the library's:", np.allclose(exact, model.beta_[:, 0]))
+
+# %%
+show_source(CCRELM)
 
 # %% [markdown]
 r"""
@@ -103,34 +113,38 @@ Then swap the two costs.
 
 
 # %%
-def ccr_lab(figure, problem, C_minus, C_plus, L):
+def ccr_lab(problem, C_minus, C_plus, L):
     settings = dict(class_C={0: C_minus, 1: C_plus}, n_hidden=L, weight_range=4, random_state=0)
-    models = {
-        f"{solution} solution": CCRELM(solution=solution, **settings).fit(problem.X, problem.y)
-        for solution in ["exact", "printed"]
-    }
-    show_fits(figure, problem, models)
+    exact = CCRELM(solution="exact", **settings).fit(problem.X, problem.y)
+    printed = CCRELM(solution="printed", **settings).fit(problem.X, problem.y)
+    return Scene(
+        boundary_panel(problem, exact, "exact"), boundary_panel(problem, printed, "printed")
+    )
 
 
-Lab(
+two_costs = LiveLab(
     ccr_lab,
-    problem=problem,
+    problem=controls.editable(problem),
     C_minus=controls.C_slider(5, "majority C₋"),
     C_plus=controls.C_slider(8, "minority C₊"),
     L=controls.L_slider(),
-    caption="The exact solution follows the ratio of the costs. The printed one cannot favour a class.",
+    caption="The exact solution knows which cost belongs to which class. "
+    "The printed one does not: swap the costs, and it stays as it is.",
 )
+two_costs
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-The exact boundary closes in on the majority as $C_+$ rises. Take $C_- = 2^5$, and set $C_+$ to
-$2^5$, then $2^8$, then $2^{12}$. Over 20 draws, G-mean is 0.58, then 0.86, then 0.78:
- there is such a thing as too much.
+The exact boundary closes in on the majority as $C_+$ rises. Leave $C_-$ at $2^5$, and set $C_+$ to
+$2^5$, then $2^8$, then $2^{12}$. Its G-mean is 0.64, then 0.86, then 0.81: there is such a thing as
+too much. The means over 20 draws are 0.58, 0.86 and 0.78.
 
-The printed boundary hardly moves, and its G-mean stays at 0.58. Swapping the costs does not change
-it at all. Its two terms in $I$ simply add, so it is plain ELM with another $C$.
+Meanwhile the printed boundary hardly moves, and its G-mean stays at 0.64. Point at a row of each
+class, and you find that they cost the same. The formula's two terms in $I$ simply add, so it is
+plain ELM with another $C$, which the smaller cost decides. It does move if you lower that one.
+Swapping the costs does not change it at all.
 
 </details>
 """
@@ -143,9 +157,19 @@ claim(
     printed @ printed + costs @ (H @ printed - T) ** 2
     > exact @ exact + costs @ (H @ exact - T) ** 2,
 )
-by_ratio = [mean_gmean(CCRELM, class_C={0: 32, 1: 32 * ratio}) for ratio in (1, 8, 128)]
-claim("G-mean is 0.58, then 0.86, then 0.78", *by_ratio)
-claim("its G-mean stays at 0.58", mean_gmean(CCRELM, class_C={0: 32, 1: 320}, solution="printed"))
+
+
+def on_screen(exponent):
+    return [panel.scores.gmean for panel in ccr_lab(problem, 32, 2.0**exponent, 50).panels]
+
+
+claim("Its G-mean is 0.64, then 0.86, then 0.81", *(on_screen(e)[0] for e in (5, 8, 12)))
+means = [mean_gmean(CCRELM, class_C={0: 32, 1: 2**e}) for e in (5, 8, 12)]
+claim("The means over 20 draws are 0.58, 0.86 and 0.78", 20, *means)
+for exponent in (5, 6, 8, 12, 30):
+    claim("its G-mean stays at 0.64", on_screen(exponent)[1])
+claim("they cost the same", np.ptp(two_costs.scene.panels[1].facts["cost"]) == 0)
+claim("It does move if you lower that one", on_screen(-5)[1] < 0.1)
 swapped = CCRELM(class_C={0: C_plus, 1: C_minus}, solution="printed", **shared).fit(X, y)
 claim("Swapping the costs does not change it at all", np.allclose(swapped.beta_[:, 0], printed))
 as_elm = ELM(C=1 / (1 / C_plus + 1 / C_minus), **shared).fit(X, y)
@@ -175,7 +199,7 @@ Picture(
     lesson.draw_maps,
     exponents=exponents,
     maps=maps,
-    caption="The exact solution has a band of high G-mean along WELM's ratio. The printed one has none.",
+    caption="The exact solution has a band of high G-mean near WELM's ratio. The printed one has none.",
 )
 
 # %% [markdown]
@@ -214,7 +238,7 @@ minority. It is an ELM whose $C$ is about one, where the first line's is $2^8$.
 
 ## Exercises
 
-**1.** Write CCR-ELM's objective. `T` is $+1$ for a minority row and $-1$ for a majority row.
+**1. Write it.** Write CCR-ELM's objective. `T` is $+1$ for a minority row and $-1$ for a majority row.
 """
 
 
@@ -227,17 +251,23 @@ lesson.ccr_objective.check(ccr_objective)
 
 # %% [markdown]
 """
-**2.** The printed formula is plain ELM in disguise. Compare it with lesson 02's, and return the
-$C$ that it amounts to.
+**2. By hand.** The printed formula is plain ELM in disguise. Compare it with lesson 02's. With
+$C_+ = 12$ and $C_- = 4$, which $C$ does it amount to?
 """
 
-
 # %%
-def disguised_C(C_plus, C_minus):
-    return ...
-
+disguised_C = ...
 
 lesson.disguised_C.check(disguised_C)
+
+# %% [markdown]
+"""
+**3. Reach a goal.** A screening test must miss almost nobody. In the lab, give the exact solution a
+minority recall of at least $0.95$, while its majority recall stays at $0.75$ or above.
+"""
+
+# %%
+lesson.screening.check(two_costs)
 
 # %% [markdown]
 """

@@ -13,12 +13,17 @@ you have met it already. Seeing through a new notation is a skill worth having.
 import numpy as np
 
 from elmlab import CSELM, ELM, WELM
-from elmlab.teaching import Lab
-from support import controls
+from elmlab.teaching import (
+    LiveLab,
+    Picture,
+    Scene,
+    boundary_panel,
+    controls,
+    draw_problem,
+    held_out_scores,
+    show_source,
+)
 from support import lesson05 as lesson
-from support.plots import Picture, show_fits
-from support.problem import draw_problem
-from support.real_data import held_out_scores
 
 problem = draw_problem(seed=0)
 X, y = problem.X, problem.y
@@ -56,6 +61,9 @@ beta = np.linalg.solve(
 )
 print("The same as the library's:", np.allclose(beta, cselm.beta_[:, 0]))
 
+# %%
+show_source(CSELM)
+
 # %% [markdown]
 r"""
 ## Look again
@@ -83,38 +91,42 @@ print("The same β:", np.allclose(welm.beta_, cselm.beta_))
 """
 ## Lab: find the difference
 
-**Predict.** At the same $C$, which of CS-ELM and WELM has the smoother boundary? Is there any
-setting at which the two outer panels differ?
+**Predict.** At the same $C$, which of CS-ELM and WELM has the smoother boundary? Then tick the box
+that gives WELM the matching $C$. Can any setting, or any rows that you add, tell the two apart?
 """
 
 
 # %%
-def cs_lab(figure, problem, C, L):
+def cs_lab(problem, C, L, matched):
     X, y = problem.X, problem.y
     shared = dict(n_hidden=L, weight_range=4, random_state=0)
-    matching_C = C * np.bincount(y).prod() / len(y)
-    models = {
-        "CS-ELM": CSELM(C=C, **shared).fit(X, y),
-        "WELM, the same C": WELM(C=C, **shared).fit(X, y),
-        "WELM, the matching C": WELM(C=matching_C, **shared).fit(X, y),
-    }
-    show_fits(figure, problem, models)
+    factor = np.bincount(y).prod() / len(y) if matched else 1
+    cselm = CSELM(C=C, **shared).fit(X, y)
+    welm = WELM(C=C * factor, **shared).fit(X, y)
+    name = f"WELM at {factor:.1f} C" if matched else "WELM at C"
+    return Scene(boundary_panel(problem, cselm, "CS-ELM"), boundary_panel(problem, welm, name))
 
 
-Lab(
+LiveLab(
     cs_lab,
-    problem=problem,
+    problem=controls.editable(problem),
     C=controls.C_slider(0),
     L=controls.L_slider(),
-    caption="CS-ELM differs from WELM at the same C, and is identical to it at the matching C.",
+    matched=controls.switch("give WELM the matching C"),
+    caption="At the same C, the two methods' rows have different costs. "
+    "At the matching C, they are one model.",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-At the same $C$, WELM is the smoother, because each of its costs is 27.3 times lower. The outer
-panels never differ.
+At the same $C$, WELM is the smoother, because each of its costs is 27.3 times lower. At the starting
+settings it underfits, with a G-mean of 0.73 against CS-ELM's 0.86. Towards the far right the
+penalty counts for little in either, and both end at 0.81.
+
+With the matching $C$, the two pictures never differ. New rows change the factor, but not the proof.
+Point at any row, and it has the same cost in both.
 
 </details>
 """
@@ -172,7 +184,7 @@ CS-ELM and WELM at the matching $C$ score the same.
 
 ## Exercises
 
-**1.** Write CS-ELM's cost for each row. The labels are 0 and 1, and either may be the minority.
+**1. Write it.** Write CS-ELM's cost for each row. The labels are 0 and 1, and either may be the minority.
 """
 
 
@@ -185,17 +197,29 @@ lesson.cs_costs.check(cs_costs)
 
 # %% [markdown]
 """
-**2.** Go the other way. Someone has tuned WELM, and found `welm_C`. Which $C$ makes CS-ELM the same
-model?
+**2. By hand.** Go the other way. On 20 minority rows and 80 majority rows, someone has tuned WELM,
+and found $C = 64$. Which $C$ makes CS-ELM the same model?
 """
 
+# %%
+matching_C = ...
+
+lesson.matching_C.check(matching_C)
+
+# %% [markdown]
+r"""
+**3. Run an experiment.** Make CS-ELM win. Fit `CSELM(C=C, **shared)` and `WELM(C=C, **shared)` to
+`X` and `y`, for each $C$ of a list. Do as the papers do, and report each method's best test G-mean,
+from `problem.scores`. Measure CS-ELM's lead twice: with the list $2^{-10}, 2^{-8}, \dots, 2^0$, and
+with Li's whole list, which goes on to $2^{10}$. What earned the first lead: the `"method"`, the
+`"list"` or the `"units"`?
+"""
 
 # %%
-def matching_cs_C(welm_C, N_plus, N_minus):
-    return ...
+two_leads = [..., ...]  # CS-ELM's best minus WELM's best: the short list, and the long one
+conclusion = ...
 
-
-lesson.matching_cs_C.check(matching_cs_C)
+lesson.two_leads.check(two_leads, conclusion)
 
 # %% [markdown]
 """
@@ -224,16 +248,19 @@ Next: [06 · Parameter-free ELM](06_parameter_free.ipynb)
 
 # %% tags=["claims"]
 from elmlab import load_dataset, load_published
-from tools.claims import claim, mean_gmean
+from elmlab.teaching import Problem
+from tools.claims import claim
 
 claim("each of its costs is 27.3 times lower", factor)
-claim(
-    "The outer panels never differ",
-    *(
-        abs(mean_gmean(CSELM, C=2.0**e) - mean_gmean(WELM, C=2.0**e * factor)) < 1e-4
-        for e in (-5, 8, 30)
-    ),
-)
+start, end = (cs_lab(problem, C, 50, False).panels[::-1] for C in (1, 2**30))
+claim("a G-mean of 0.73 against CS-ELM's 0.86", *(panel.scores.gmean for panel in start))
+for panel in end:
+    claim("both end at 0.81", panel.scores.gmean)
+edited = Problem(np.vstack([X, [0, -0.8]]), np.r_[y, 1], problem.X_test, problem.y_test)
+for rows, C, L in [(problem, 2**-5, 2), (problem, 2**30, 200), (edited, 2**8, 50)]:
+    left, right = cs_lab(rows, C, L, True).panels
+    claim("the two pictures never differ", left.scores == right.scores)
+    claim("it has the same cost in both", np.allclose(left.facts["cost"], right.facts["cost"]))
 printed = load_published("li-2020-table-2")
 claim("CS-ELM averages 0.853 and WELM 0.846", printed["CSELM"].mean(), printed["WELM"].mean())
 claim("51 and 1,433 rows", *sorted(load_dataset("yeast4")[1].value_counts()))

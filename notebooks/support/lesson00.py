@@ -1,6 +1,15 @@
 """Lesson 00: how the workbook works."""
 
-from elmlab.teaching import Exercise, Quiz
+import numpy as np
+
+from elmlab.teaching import ByHand, Exercise, Goal, Problem, Quiz, Scene, boundary_panel
+
+MINORITY_ROWS = [3, 4, 5, 7, 10, 15, 20, 25, 30, 40, 50, 70, 100, 150, 200, 300]
+
+
+def rows_scene(X: np.ndarray, y: np.ndarray) -> Scene:
+    name = f"{np.sum(y == 0)} majority rows and {np.sum(y == 1)} minority rows"
+    return Scene(boundary_panel(Problem(X, y, X, y), name=name, best=None))
 
 
 def _imbalance_ratio(counts: list[int]) -> float:
@@ -10,12 +19,47 @@ def _imbalance_ratio(counts: list[int]) -> float:
 imbalance_ratio = Exercise(
     _imbalance_ratio,
     cases=[([300, 30],), ([7, 274],), ([35, 150, 30],)],
+    random=lambda dice: (np.bincount(dice.labels(40)).tolist(),),
     hint="Python's `max` and `min` each take a list.",
     mistakes={
         "That is upside down: the ratio should grow as the minority shrinks.": lambda counts: (
             min(counts) / max(counts)
         ),
         "The classes may come in any order.": lambda counts: counts[0] / counts[1],
+        "That is all the rows over the smallest class. Compare the largest class with it.": (
+            lambda counts: sum(counts) / min(counts)
+        ),
+        "`//` rounds the ratio down. Divide with `/`.": lambda counts: max(counts) // min(counts),
+    },
+)
+
+twenty_to_one = Goal(
+    "rows",
+    measure=lambda lab: {"imbalance_ratio": 300 / lab.minority_rows},
+    reached=lambda lab: lab.imbalance_ratio == 20,
+    start={"minority_rows": 3},
+    answer={"minority_rows": 15},
+    why="300 / 15 = 20. Many real datasets are as lopsided as this, and some far more so.",
+    hint="There are 300 majority rows. By what must you divide 300, to get 20?",
+    mistakes={
+        "That is 20 minority rows. The goal is 20 majority rows for each of them.": (
+            lambda lab: lab.minority_rows == 20
+        ),
+        "The ratio is too high, so add minority rows.": lambda lab: lab.imbalance_ratio > 20,
+        "The ratio is too low, so take minority rows away.": lambda lab: lab.imbalance_ratio < 20,
+    },
+)
+
+share_right = ByHand(
+    "share_right",
+    20 / 21,
+    tolerance=0.001,
+    working="Of every 21 rows, 20 are majority, and 20 / 21 = 0.952. Lesson 01 starts from here.",
+    hint="For one minority row, how many rows are there in all?",
+    mistakes={
+        "That would be one minority row in every 20. It is one for every 20 others.": 19 / 20,
+        "That is the share that it gets wrong.": 1 / 21,
+        "That is a percentage. Give a share, between 0 and 1.": 95.2,
     },
 )
 
@@ -37,10 +81,10 @@ quiz.ask(
     },
 )
 quiz.ask(
-    "A dataset has 950 healthy patients and 50 sick ones. What is its imbalance ratio?",
-    right=("19", "It is the largest class over the smallest: 950 / 50."),
+    "You have added rows to a lab, and its scores no longer match the text. Why?",
+    right=("The model has been fitted again", "Reset the rows to get the lesson's own back."),
     wrong={
-        "20": "That is all the rows over the minority's. Compare the two classes instead.",
-        "1/19": "Some papers define it that way up. This course does not.",
+        "The new rows are being scored too": "Scores come from other rows, which never change.",
+        "A lab gives new scores at each run": "The same rows and settings give the same model.",
     },
 )

@@ -1,17 +1,49 @@
 """Lesson 01: scores for imbalanced data."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from elmlab import class_densities
-from elmlab.teaching import Exercise, Quiz, plot_boundary
-from support.plots import GREY, legend_below, title
+from elmlab import class_densities, make_imbalanced
+from elmlab.teaching import (
+    GREY,
+    Axis,
+    ByHand,
+    Dice,
+    Exercise,
+    Goal,
+    Panel,
+    Problem,
+    Quiz,
+    Scene,
+    boundary_panel,
+    legend_below,
+    plot_boundary,
+    title,
+)
 
-THRESHOLDS = [0.01, 0.02, 0.05, 0.09, 0.15, 0.3, 0.5, 0.7, 0.9]
+THRESHOLDS = [
+    0.01,
+    0.02,
+    0.03,
+    0.05,
+    0.07,
+    0.09,
+    0.12,
+    0.15,
+    0.2,
+    0.3,
+    0.4,
+    0.5,
+    0.6,
+    0.7,
+    0.8,
+    0.9,
+]
 
 
 def side_by_side(scores: Mapping[str, Mapping[str, float]]) -> pd.DataFrame:
@@ -28,42 +60,94 @@ def draw_mistakes(figure: Figure, X: np.ndarray, y: np.ndarray, predicted: np.nd
     legend_below(figure, row[0])
 
 
-def draw_rule(
-    figure: Figure,
-    margin: Callable[[np.ndarray], np.ndarray],
-    overlap: float,
+def rule_scene(
     X: np.ndarray,
     y: np.ndarray,
-    predicted: np.ndarray,
+    probability: Callable[[np.ndarray], np.ndarray],
+    threshold: float,
+    overlap: float,
     scores: Mapping[str, float],
-) -> None:
-    def best(points: np.ndarray) -> np.ndarray:
-        return np.log(class_densities(points, spread=overlap)) @ [-1, 1]
-
-    figure.set_layout_engine("none")
-    plane = figure.add_axes((0.06, 0.2, 0.31, 0.7))
-    plot_boundary(plane, margin, X[::15], y[::15], best=best)
-    title(plane, "shaded: answered minority")
-    _draw_confusion(figure.add_axes((0.48, 0.34, 0.18, 0.42)), y, predicted)
-    bars = figure.add_axes((0.81, 0.24, 0.17, 0.62))
-    bars.bar_label(bars.barh(list(scores), list(scores.values()), color=GREY), fmt=" %.2f")
-    bars.set(xlim=(0, 1.35), xticks=[0, 0.5, 1], xlabel="score", ylim=(len(scores) - 0.5, -0.5))
-    legend_below(figure, plane)
+) -> Scene:
+    drawn = Problem(X[::15], y[::15], X_test=X, y_test=y)
+    plane = boundary_panel(drawn, lambda x: probability(x) - threshold, best=_best_rule(overlap))
+    plane.title = "orange: answered minority\nevery row is counted, and one in 15 is drawn"
+    plane.facts = {"class": plane.facts["class"], "P(minority)": probability(drawn.X)}
+    bars = Panel(x=Axis("score", (0, 1.15), [0, 0.5, 1]))
+    bars.bars(scores, list(scores.values()), horizontal=True)
+    return Scene(plane, [_confusion_panel(y, probability(X) > threshold), bars])
 
 
-def _draw_confusion(axes: Axes, y: np.ndarray, predicted: np.ndarray) -> None:
+@cache
+def _best_rule(overlap: float) -> Callable[[np.ndarray], np.ndarray]:
+    return lambda points: np.log(class_densities(points, spread=overlap)) @ [-1, 1]
+
+
+def _confusion_panel(y: np.ndarray, predicted: np.ndarray) -> Panel:
     counts = np.bincount(2 * y + predicted, minlength=4).reshape(2, 2)
-    axes.imshow(counts / counts.sum(axis=1, keepdims=True), cmap="Greys", vmin=0, vmax=2.2)
-    for (row, column), name in np.ndenumerate(np.array([["TN", "FP"], ["FN", "TP"]])):
-        axes.text(column, row, f"{name}\n{counts[row, column]:,}", ha="center", va="center")
-    axes.set_xticks([0, 1], ["majority", "minority"])
-    axes.set_yticks([0, 1], ["majority", "minority"], rotation=90, va="center")
-    axes.set(xlabel="answered", ylabel="truly")
-    title(axes, "confusion matrix")
+    names = ["majority", "minority"]
+    panel = Panel(
+        "confusion matrix", Axis("answered", ticks=names), Axis("truly", (1.5, -0.5), names)
+    )
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    panel.field(shares, Axis(limits=(0, 1)), [f"{GREY}08", f"{GREY}70"])
+    kinds = zip(["TN", "FP", "FN", "TP"], counts.flat, strict=True)
+    return panel.text([0, 1, 0, 1], [0, 0, 1, 1], [f"{kind} {count:,}" for kind, count in kinds])
 
 
-def _recall(y: np.ndarray, predicted: np.ndarray, label: object) -> float:
-    return np.mean(predicted[y == label] == label)
+three_scores = ByHand(
+    "three_scores",
+    [0.75, 0.2, 0.8101],
+    working="TP = 30, FN = 10, FP = 120 and TN = 840. Minority recall is 30 / 40, and precision is "
+    "30 / 150. Majority recall is 840 / 960 = 0.875, so G-mean is √(0.75 × 0.875) = 0.81.",
+    hint="Each line of the matrix adds up to a class's size: 960 healthy people, and 40 sick.",
+    mistakes={
+        "Recall and precision are swapped. Recall starts from the sick, and precision from the "
+        "alarms.": [0.2, 0.75, 0.8101],
+        "That G-mean joins recall with precision. It should join the two recalls.": (
+            [0.75, 0.2, 0.3873]
+        ),
+        "G-mean is the square root of that product.": [0.75, 0.2, 0.6563],
+        "Precision divides by all the alarms, the true ones as well as the false.": (
+            [0.75, 0.25, 0.8101]
+        ),
+        "The majority's recall counts the healthy who raise no alarm, and not those who do.": (
+            [0.75, 0.2, 0.3062]
+        ),
+    },
+)
+
+
+def _lab_recalls(lab: Any) -> dict[str, float]:
+    X, y = make_imbalanced(6000, 6000 // lab.imbalance, spread=lab.overlap, random_state=0)
+    p0, p1 = class_densities(X, spread=lab.overlap).T
+    majority, minority = _recalls(y, p1 / (p1 + lab.imbalance * p0) > lab.threshold)
+    return {"minority_recall": minority, "majority_recall": majority}
+
+
+both_recalls = Goal(
+    "rule",
+    measure=_lab_recalls,
+    reached=lambda lab: (
+        (lab.imbalance, lab.overlap) == (50, 1)
+        and min(lab.minority_recall, lab.majority_recall) >= 0.8
+    ),
+    start={"imbalance": 10, "overlap": 1.0, "threshold": 0.5},
+    answer={"imbalance": 50, "overlap": 1.0, "threshold": 0.02},
+    why="The threshold belongs near the minority's share of the rows, which is 1 / 51. Now look at "
+    "the precision: most of the alarms are false.",
+    hint="With an imbalance of 10, the recalls were balanced near a threshold of 1 / (1 + 10).",
+    mistakes={
+        "That is another problem. Set the imbalance to 50, and the overlap to 1.": (
+            lambda lab: (lab.imbalance, lab.overlap) != (50, 1)
+        ),
+        "Too much of the minority is missed. A rarer class needs a lower threshold.": (
+            lambda lab: lab.minority_recall < 0.8
+        ),
+        "The threshold is now so low that too much of the majority raises an alarm.": (
+            lambda lab: lab.majority_recall < 0.8
+        ),
+    },
+)
 
 
 def _gmean(y: np.ndarray, predicted: np.ndarray) -> float:
@@ -71,58 +155,58 @@ def _gmean(y: np.ndarray, predicted: np.ndarray) -> float:
     return float(np.prod(recalls) ** (1 / len(recalls)))
 
 
+def _recalls(y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    return np.array([np.mean(predicted[y == label] == label) for label in np.unique(y)])
+
+
+def _gmean_of_found_classes(y: np.ndarray, predicted: np.ndarray) -> float:
+    recalls = _recalls(y, predicted)
+    return np.exp(np.log(recalls[recalls > 0]).mean())
+
+
+def _random_answers(dice: Dice) -> tuple[np.ndarray, np.ndarray]:
+    y = dice.labels(12)
+    return y, np.where(dice.random(12) < 0.6, y, dice.permutation(y))
+
+
+gmean = Exercise(
+    _gmean,
+    cases=[
+        (np.array([0, 0, 0, 0, 1, 1, 1]), np.array([0, 0, 0, 1, 1, 0, 0])),
+        (np.array(list("aaabbbbcc")), np.array(list("aabbbbaca"))),
+        (np.array([1, 1, 2, 2, 2]), np.array([2, 2, 2, 2, 1])),
+    ],
+    random=_random_answers,
+    hint="`np.mean(predicted[y == label] == label)` is one class's recall. `np.prod` multiplies.",
+    mistakes={
+        "That is the ordinary mean, which stays high when one class is missed entirely.": (
+            lambda y, predicted: _recalls(y, predicted).mean()
+        ),
+        "A square root is right for two classes only.": (
+            lambda y, predicted: np.sqrt(_recalls(y, predicted).prod())
+        ),
+        "That is the product, and a mean needs one more step.": (
+            lambda y, predicted: _recalls(y, predicted).prod()
+        ),
+        "Those are precisions, which start from the answers. A recall starts from the truth.": (
+            lambda y, predicted: _gmean(predicted, y)
+        ),
+        "A class that is missed entirely has been left out. It should make G-mean zero.": (
+            _gmean_of_found_classes
+        ),
+    },
+)
+
+
 def _precision(minority_recall: float, majority_recall: float, r: float) -> float:
     false_alarms = r * (1 - majority_recall)  # for each minority row
     return minority_recall / (minority_recall + false_alarms)
 
 
-def _recalls(y: np.ndarray, predicted: np.ndarray) -> list[float]:
-    return [_recall(y, predicted, label) for label in np.unique(y)]
-
-
-_ANSWERS = [
-    (np.array([0, 0, 0, 0, 1, 1, 1]), np.array([0, 0, 0, 1, 1, 0, 0])),
-    (np.array(list("aaabbbbcc")), np.array(list("aabbbbaca"))),
-    (np.array([1, 1, 2, 2, 2]), np.array([2, 2, 2, 2, 1])),
-]
-
-recall = Exercise(
-    _recall,
-    cases=[(*_ANSWERS[0], 1), (*_ANSWERS[0], 0), (*_ANSWERS[1], "a"), (*_ANSWERS[2], 2)],
-    hint="`y == label` picks out the rows of the class. What share of those were answered rightly?",
-    mistakes={
-        "That is precision: it starts from the answers. Recall starts from the truth.": (
-            lambda y, predicted, label: _recall(predicted, y, label)
-        ),
-        "That is accuracy over all the rows. Look at this class's rows only.": (
-            lambda y, predicted, label: np.mean(y == predicted)
-        ),
-        "You count the right rows, but divide by the size of the whole dataset.": (
-            lambda y, predicted, label: np.mean((y == label) & (predicted == label))
-        ),
-    },
-)
-
-gmean = Exercise(
-    _gmean,
-    cases=_ANSWERS,
-    hint="Make a list with a recall for each class. `np.prod` multiplies it out.",
-    mistakes={
-        "That is the ordinary mean, which stays high when one class is missed entirely.": (
-            lambda y, predicted: np.mean(_recalls(y, predicted))
-        ),
-        "A square root is right for two classes only.": (
-            lambda y, predicted: np.sqrt(np.prod(_recalls(y, predicted)))
-        ),
-        "That is the product, and a mean needs one more step.": (
-            lambda y, predicted: np.prod(_recalls(y, predicted))
-        ),
-    },
-)
-
 precision = Exercise(
     _precision,
-    cases=[(0.9, 0.9, 10), (0.8, 0.95, 1), (0.5, 0.99, 100)],
+    cases=[(0.9, 0.9, 10), (0.8, 0.95, 1), (0.5, 0.99, 100), (0.4, 1.0, 20), (0.0, 0.7, 5)],
+    random=lambda dice: (*(dice.integers(1, 21, size=2) / 20), int(dice.integers(1, 100))),
     hint="Imagine one minority row and `r` majority rows. How many alarms does each class raise?",
     mistakes={
         "That would be right for classes of equal size. Where does `r` come in?": (
@@ -130,6 +214,9 @@ precision = Exercise(
         ),
         "False alarms come from the majority rows that are answered wrongly, not rightly.": (
             lambda found, cleared, r: _precision(found, 1 - cleared, r)
+        ),
+        "`r` is on the wrong class. It is the majority that has `r` times as many rows.": (
+            lambda found, cleared, r: _precision(found, cleared, 1 / r)
         ),
     },
 )

@@ -1,15 +1,31 @@
 """Lesson 02: the extreme learning machine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from elmlab import ELM
-from elmlab.teaching import Exercise, Quiz, plot_boundary
-from support.controls import power
-from support.plots import GREEN, GREY, draw_fit, draw_recalls, legend_below, panels, title
-from support.problem import Problem
+from elmlab import ELM, make_imbalanced
+from elmlab.teaching import (
+    GREEN,
+    GREY,
+    Axis,
+    Dice,
+    Exercise,
+    Experiment,
+    FindTheBug,
+    Panel,
+    Problem,
+    Quiz,
+    Scene,
+    boundary_panel,
+    controls,
+    draw_problem,
+    legend_below,
+    outputs_of,
+    plot_boundary,
+    title,
+)
 
 
 def draw_units(figure: Figure, model: ELM) -> None:
@@ -33,29 +49,30 @@ def draw_units(figure: Figure, model: ELM) -> None:
     figure.colorbar(shades, ax=whole, location="bottom", aspect=12, label="f; the line is f = 0")
 
 
-def draw_training_and_test(figure: Figure, model: ELM, problem: Problem) -> None:
-    left, right = panels(figure, 2)
-    draw_fit(left, "ELM", model, problem)
+def training_and_test(problem: Problem, model: ELM) -> Scene:
+    plane = boundary_panel(problem, model, "ELM")
+    test = problem.scores_of(outputs_of(model, problem.X_test))
     hits = model.predict(problem.X) == problem.y
-    test = problem.scores(model)
-    recalls = {
-        "training rows": (hits[problem.y == 1].mean(), hits[problem.y == 0].mean()),
-        "test rows": (test.minority_recall, test.majority_recall),
+    found, cleared = hits[problem.y == 1].mean(), hits[problem.y == 0].mean()
+    heights = {
+        "training rows": [found, cleared, np.sqrt(found * cleared)],
+        "test rows": [test.minority_recall, test.majority_recall, test.gmean],
     }
-    draw_recalls(right, recalls)
-    title(right, f"test accuracy {test.accuracy:.2f}")
-    legend_below(figure, left, right)
+    bars = Panel(f"test accuracy {test.accuracy:.2f}", y=Axis("score", (0, 1.1), [0, 0.5, 1]))
+    return Scene(plane, bars.bars(["minority recall", "majority recall", "G-mean"], heights))
 
 
 def draw_choice(
-    figure: Figure, exponents: np.ndarray, training: Sequence[float], validation: Sequence[float]
+    figure: Figure, exponents: np.ndarray, training: np.ndarray, validation: np.ndarray
 ) -> None:
     axes = figure.subplots()
     axes.plot(exponents, training, "s--", color=GREY, label="training rows")
     axes.plot(exponents, validation, "o-", color=GREEN, label="validation rows")
     chosen = exponents[np.argmax(validation)]
-    axes.axvline(chosen, color="black", linestyle=":", label=f"chosen: C = {power(chosen)}")
-    axes.set_xticks(exponents[::2], [power(exponent) for exponent in exponents[::2]])
+    axes.axvline(
+        chosen, color="black", linestyle=":", label=f"chosen: C = {controls.power(chosen)}"
+    )
+    axes.set_xticks(exponents[::2], [controls.power(exponent) for exponent in exponents[::2]])
     axes.set(xlabel="C, with L = 200", ylabel="G-mean", ylim=(-0.03, 1))
     legend_below(figure, axes)
 
@@ -73,7 +90,48 @@ def draw_scaling(figure: Figure, problem: Problem, factor: float) -> None:
 
 
 def _dual_beta(H: np.ndarray, T: np.ndarray, C: float) -> np.ndarray:
-    return H.T @ np.linalg.solve(np.eye(len(H)) / C + H @ H.T, T)
+    alpha = np.linalg.solve(np.eye(len(H)) / C + H @ H.T, T)
+    return H.T @ alpha
+
+
+def _random_fit(dice: Dice) -> tuple[np.ndarray, np.ndarray, float]:
+    N, L = dice.integers(2, 6), dice.integers(6, 10)
+    return dice.values(N, L), dice.choice([-1.0, 1.0], N), 2.0 ** dice.integers(-3, 7)
+
+
+dual_beta = Exercise(
+    _dual_beta,
+    cases=[
+        (np.array([[0.2, 0.3, 0.8], [0.1, 0.6, 0.7]]), np.array([1.0, -1]), 4.0),
+        (np.array([[0.9, 0.1], [0.4, 0.5], [0.2, 0.7]]), np.array([1.0, -1, -1]), 64.0),
+    ],
+    random=_random_fit,
+    large=(
+        (np.linspace(0, 1, 3 * 800).reshape(3, 800), np.array([1.0, -1, -1]), 4.0),
+        "That is the right β, but from an L × L system: the primal. The dual's system is N × N.",
+    ),
+    hint="Solve an N × N system for α, which has a number for each row. Then multiply by `H.T`.",
+    mistakes={
+        "You have C where 1/C belongs: a larger C should mean a weaker penalty.": (
+            lambda H, T, C: _dual_beta(H, T, 1 / C)
+        ),
+        "That is α, with a number for each row. β has one for each unit, so a step is missing.": (
+            lambda H, T, C: np.linalg.solve(np.eye(len(H)) / C + H @ H.T, T)
+        ),
+        "1/C has been added to every entry of the matrix, and not just to its diagonal.": (
+            lambda H, T, C: H.T @ np.linalg.solve(1 / C + H @ H.T, T)
+        ),
+        "The penalty is missing: that is least squares with no I / C.": (
+            lambda H, T, C: np.linalg.pinv(H) @ T
+        ),
+        "C has had no effect. The identity matrix should be divided by it.": (
+            lambda H, T, C: _dual_beta(H, T, 1)
+        ),
+        "T has been multiplied by the matrix, and not by its inverse. Solve the system.": (
+            lambda H, T, C: H.T @ (np.eye(len(H)) / C + H @ H.T) @ T
+        ),
+    },
+)
 
 
 def _scale_test_rows(X_train: np.ndarray, X_test: np.ndarray) -> np.ndarray:
@@ -81,45 +139,19 @@ def _scale_test_rows(X_train: np.ndarray, X_test: np.ndarray) -> np.ndarray:
     return 2 * (X_test - low) / (high - low) - 1
 
 
-def _targets(y: np.ndarray, m: int) -> np.ndarray:
-    return np.where(y[:, None] == np.arange(m), 1.0, -1.0)
-
-
-_rng = np.random.default_rng(2)
-
-dual_beta = Exercise(
-    _dual_beta,
-    cases=[
-        (_rng.random((N, L)).round(2), np.resize([1.0, -1.0, -1.0], N), C)
-        for N, L, C in [(2, 3, 4.0), (5, 12, 0.5), (6, 4, 64.0)]
-    ],
-    hint="Solve an N × N system for one number for each row, and then multiply by `H.T`.",
-    mistakes={
-        "You have C where 1/C belongs: a larger C should mean a weaker penalty.": (
-            lambda H, T, C: _dual_beta(H, T, 1 / C)
-        ),
-        "That has a number for each row, and β has one for each unit. One step is missing.": (
-            lambda H, T, C: np.linalg.solve(np.eye(len(H)) / C + H @ H.T, T)
-        ),
-        "1/C has been added to every entry of the matrix, and not just to its diagonal.": (
-            lambda H, T, C: H.T @ np.linalg.lstsq(1 / C + H @ H.T, T)[0]
-        ),
-    },
-)
-
-scale_test_rows = Exercise(
+scale_test_rows = FindTheBug(
     _scale_test_rows,
-    cases=[
-        (np.array([[0.0, 10], [4, 30]]), np.array([[1.0, 20], [6, 10]])),
-        (_rng.normal(size=(8, 3)), _rng.normal(0, 3, size=(5, 3))),
-    ],
-    hint="Take `min` and `max` along `axis=0`. A test value may well land outside [−1, 1].",
+    bug="The ranges included the test rows, so the scale was not the one that the model had learnt "
+    "on. A test value may well land outside [−1, 1].",
+    cases=[(np.array([[0.0, 10], [4, 30]]), np.array([[1.0, 20], [6, 10]]))],
+    random=lambda dice: (dice.normal(size=(6, 3)).round(3), 2 * dice.values(4, 3)),
+    hint="Which rows exist on the day that the model is trained?",
     mistakes={
-        "The scaling was fitted on the test rows. A model must keep its training scale.": (
+        "The scale now comes from the test rows alone. A model must keep its training scale.": (
             lambda train, test: _scale_test_rows(test, test)
         ),
-        "The ranges include the test rows, which leaks them into training.": (
-            lambda train, test: _scale_test_rows(np.vstack([train, test]), test)
+        "The ranges are right, but do not clip: a test value may lie outside [−1, 1].": (
+            lambda train, test: _scale_test_rows(train, test).clip(-1, 1)
         ),
         "That maps the training rows to [0, 1].": (
             lambda train, test: (_scale_test_rows(train, test) + 1) / 2
@@ -130,13 +162,41 @@ scale_test_rows = Exercise(
     },
 )
 
-targets = Exercise(
-    _targets,
-    cases=[(np.array([0, 2, 1, 0]), 3), (np.array([3, 1, 1, 0, 2, 3]), 4), (np.array([1, 0]), 3)],
-    hint="Comparing `y[:, None]` with `np.arange(m)` gives a table of the right shape.",
+
+def _three_recalls() -> list[float]:
+    problem, recalls = draw_problem(seed=0), []
+    for n_majority, n_minority in [(300, 30), (30_000, 3_000), (30, 30)]:
+        X, y = make_imbalanced(n_majority, n_minority, random_state=0)
+        model = ELM(n_hidden=50, weight_range=4, random_state=0).fit(X, y)
+        recalls.append(problem.scores(model).minority_recall)
+    return recalls
+
+
+def _measured_wrongly(score: Callable[..., float], weight_range: float = 4) -> list[float]:
+    model = ELM(n_hidden=50, weight_range=weight_range, random_state=0)
+    sets = [make_imbalanced(*n, random_state=0) for n in [(300, 30), (30_000, 3_000), (30, 30)]]
+    return [score(model.fit(X, y), X[y == 1]) for X, y in sets]
+
+
+three_recalls = Experiment(
+    _three_recalls,
+    right=(
+        "share",
+        "A hundred times more minority rows changed little. The same thirty rows, with an equal "
+        "share, found most of the class. In lesson 01, even knowing the truth did not help.",
+    ),
+    wrong={"number": "Compare the first fit with the third. Both saw the same 30 minority rows."},
+    hint="Loop over `[(300, 30), (30_000, 3_000), (30, 30)]`: draw the rows, fit, and score.",
     mistakes={
-        "The other classes' columns hold 0, and should hold −1.": lambda y, m: np.eye(m)[y],
-        "That is on its side: T has a row for each row of data.": lambda y, m: _targets(y, m).T,
+        "Those recalls are on the training rows. `problem.scores` uses the test rows.": lambda: (
+            _measured_wrongly(lambda model, minority: model.predict(minority).mean())
+        ),
+        "Those are G-means. Measure the minority's recall.": lambda: _measured_wrongly(
+            lambda model, _: draw_problem().scores(model).gmean
+        ),
+        "`weight_range=4` is missing, so the units are nearly flat.": lambda: _measured_wrongly(
+            lambda model, _: draw_problem().scores(model).minority_recall, weight_range=1
+        ),
     },
 )
 
@@ -163,16 +223,5 @@ quiz.ask(
     wrong={
         "A larger L": "More units let it follow the training rows still more closely.",
         "Choosing C on the training rows": "They would vote for yet more overfitting.",
-    },
-)
-quiz.ask(
-    "Would a hundred times more rows, at the same imbalance, cure ELM's low minority recall?",
-    right=(
-        "No, because the majority still has ten times the say",
-        "In lesson 01, even the classifier that knew the truth missed much of the minority.",
-    ),
-    wrong={
-        "Yes, because it would see the whole arch": "It would, and still lose the overlap.",
-        "No, because random units cannot form an arch": "They can, as the next lesson shows.",
     },
 )

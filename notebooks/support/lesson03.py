@@ -1,24 +1,128 @@
 """Lesson 03: the weighted ELM."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
-from elmlab.teaching import Exercise, Quiz
-from support.plots import draw_output_histograms, legend_below
-from support.problem import Problem
+from elmlab import ELM, WELM
+from elmlab.teaching import (
+    CLASSES,
+    GREEN,
+    GREY,
+    GRID,
+    Axis,
+    ByHand,
+    Dice,
+    Exercise,
+    FindTheBug,
+    Goal,
+    Panel,
+    Problem,
+    Quiz,
+    Scene,
+    boundary_panel,
+    legend_below,
+    outline,
+    outputs_of,
+    title,
+)
 
 
-def draw_outputs(figure: Figure, problem: Problem, outputs: np.ndarray) -> None:
-    axes = figure.subplots()
-    draw_output_histograms(axes, outputs, problem.y_test, threshold=0)
-    axes.set_xlabel("ELM's output on a test row")
-    legend_below(figure, axes)
+def outputs_panel(problem: Problem, elm: ELM, threshold: float) -> Panel:
+    """Return a histogram of each class's outputs. The end bars hold all that lies beyond them."""
+    edges, outputs = np.linspace(-1.5, 1.5, 31), outputs_of(elm, problem.X_test).clip(-1.5, 1.5)
+    ticks = {-1: "−1", -0.5: "−0.5", 0: "0", 0.5: "0.5", 1: "1", 1.45: "more"}
+    panel = Panel(x=Axis("ELM's output on a test row", (-1.5, 1.6), ticks), y="share of the class")
+    for label, (_, colour, name) in enumerate(CLASSES):
+        counts, _ = np.histogram(outputs[problem.y_test == label], edges)
+        panel.boxes(edges[:-1], edges[1:], 0, counts / counts.sum(), colour, name, opacity=0.55)
+    return panel.rule(x=threshold, label="threshold", style="dotted")
 
 
-def _w2_costs(y: np.ndarray, C: float) -> np.ndarray:
-    sizes = np.bincount(y)
-    class_costs = C / sizes * np.where(sizes > sizes.mean(), 0.618, 1)
-    return class_costs[y]
+def threshold_scene(problem: Problem, elm: ELM, threshold: float, rival: WELM) -> Scene:
+    def moved(points: np.ndarray) -> np.ndarray:
+        return outputs_of(elm, points) - threshold
+
+    facts = {"output": outputs_of(elm, problem.X), "cost": np.full(len(problem.y), elm.C)}
+    plane = boundary_panel(problem, moved, f"ELM, cut at {threshold:.2f}", best=None, facts=facts)
+    plane.line(*outline(outputs_of(rival, GRID)), GREEN, "WELM's boundary", style="dashed")
+    ours, theirs = (problem.scores_of(outputs_of(m, problem.X_test)) for m in (moved, rival))
+    histograms = outputs_panel(problem, elm, threshold)
+    histograms.title = (
+        f"ELM: G-mean {ours.gmean:.2f}, precision {ours.precision:.2f}\n"
+        f"WELM: G-mean {theirs.gmean:.2f}, precision {theirs.precision:.2f}"
+    )
+    return Scene(plane, histograms)
+
+
+def draw_against_probability(
+    figure: Figure,
+    P: np.ndarray,
+    outputs: Mapping[str, np.ndarray],
+    ideal: Mapping[str, np.ndarray],
+) -> None:
+    row, order = figure.subplots(1, 2, sharey=True), np.argsort(P)
+    for axes, name in zip(row, outputs, strict=True):
+        axes.plot(P[::4], outputs[name][::4], ".", color=GREEN, markersize=3, label="a test row")
+        axes.plot(P[order], ideal[name][order], color="black", label="the derived output")
+        axes.axhline(0, color=GREY, linewidth=0.6)
+        crossing = np.interp(0, ideal[name][order], P[order])
+        axes.axvline(crossing, color=GREY, linestyle=":")
+        axes.set(xlabel="the true P(minority | x)", ylabel="output")
+        title(axes, f"{name}: the curve crosses zero at P = {crossing:.2f}")
+    legend_below(figure, row[0])
+
+
+two_outputs = ByHand(
+    "two_outputs",
+    [-0.5, 0.5],
+    working="P = 1/4, so ELM aims for 2P − 1 = −0.5. Under W1 a minority row costs nine times as "
+    "much, so WELM aims for (9/4 − 3/4) / (9/4 + 3/4) = 0.5. They give opposite answers.",
+    hint="Use steps 2 and 3. Only the ratio of the two costs matters.",
+    mistakes={
+        "Those are probabilities. An output is on the scale of the targets, from −1 to 1.": (
+            [0.25, 0.75]
+        ),
+        "The costs are swapped: it is the minority's rows that cost more.": [-0.5, -0.9286],
+        "The ratio of the costs is 900 / 100. You have used 1,000 / 100.": [-0.5, 0.5385],
+        "That uses the square roots of the costs. They scale the rows, which are then squared.": (
+            [-0.5, 0.0]
+        ),
+        "That is the top of step 3's fraction. It still has to be divided by the bottom.": (
+            [-0.5, 1.5]
+        ),
+        "The signs are reversed: it is the minority whose target is +1.": [0.5, -0.5],
+    },
+)
+
+
+def _scores_at_the_cut(lab: Any) -> dict[str, float]:
+    X, y = lab.problem.X, lab.problem.y
+    elm = ELM(n_hidden=50, C=2**8, weight_range=4, random_state=0).fit(X, y)
+    scores = lab.problem.scores_of(elm.decision_function(lab.problem.X_test) - lab.threshold)
+    return {"precision": scores.precision, "minority_recall": scores.minority_recall}
+
+
+honest_alarms = Goal(
+    "cut",
+    measure=_scores_at_the_cut,
+    reached=lambda lab: lab.precision >= 0.5 and lab.minority_recall >= 0.7,
+    start={"threshold": 0.0},
+    answer={"threshold": -0.5},
+    why="Neither ELM at zero nor WELM meets this goal. A threshold offers every trade between them "
+    "and beyond, from one fit.",
+    hint="Lower the threshold from zero, and stop just before precision falls below one half.",
+    mistakes={
+        "Too many alarms are false. The threshold that is best for G-mean is too low here.": (
+            lambda lab: lab.precision < 0.5
+        ),
+        "Too much of the minority is missed. With precision to spare, lower the threshold.": (
+            lambda lab: lab.minority_recall < 0.7
+        ),
+    },
+)
 
 
 def _weighted_dual_beta(H: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.ndarray:
@@ -27,81 +131,76 @@ def _weighted_dual_beta(H: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.n
     return A.T @ np.linalg.solve(np.eye(len(A)) + A @ A.T, B)
 
 
-def _predict_with_moved_threshold(outputs: np.ndarray, y_train: np.ndarray) -> np.ndarray:
-    targets = np.where(y_train == 1, 1, -1)
-    return (outputs > targets.mean()).astype(int)
+def _random_fit(dice: Dice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    N, L = dice.integers(2, 8, size=2)
+    return dice.values(N, L), dice.choice([-1.0, 1.0], N), dice.choice([0.25, 2, 4, 9], N)
 
 
-def _discounted(y: np.ndarray, C: float, classes: np.ndarray, by: float = 0.618) -> np.ndarray:
-    return (C / np.bincount(y) * np.where(classes, by, 1))[y]
+weighted_dual_beta = FindTheBug(
+    _weighted_dual_beta,
+    bug="The rows of H were scaled, but their targets were not. Li's (3-6) has the same slip.",
+    cases=[(np.array([[0.2, 0.3, 0.8], [0.1, 0.6, 0.7]]), np.array([1.0, -1]), np.array([9.0, 4]))],
+    random=_random_fit,
+    large=(
+        (np.linspace(0, 1, 3 * 800).reshape(3, 800), np.array([1.0, -1, -1]), np.full(3, 4.0)),
+        "That is the right β, but from an L × L system: the primal. Keep the dual's N × N system.",
+    ),
+    hint="The lesson builds two things from the costs, A and B. Where is the second?",
+    mistakes={
+        "The targets are scaled by the costs. Like the rows, they need the square roots.": (
+            lambda H, T, costs: _weighted_dual_beta(H, T * np.sqrt(costs), costs)
+        ),
+        "You have a cost where its square root belongs: the error is squared afterwards.": (
+            lambda H, T, costs: _weighted_dual_beta(H, T, costs**2)
+        ),
+        "The square root was right. Look at what else a cost must scale.": (
+            lambda H, T, costs: _weighted_dual_beta(H, T / costs, costs**2)
+        ),
+        "The costs now have no effect.": (
+            lambda H, T, costs: _weighted_dual_beta(H, T, np.ones(len(H)))
+        ),
+    },
+)
 
 
-_rng = np.random.default_rng(3)
+def _w2_costs(y: np.ndarray, C: float) -> np.ndarray:
+    sizes = np.bincount(y)
+    class_costs = C / sizes * np.where(sizes > sizes.mean(), 0.618, 1)
+    return class_costs[y]
+
+
+def _discounting(chosen: Callable[[np.ndarray], Any], by: float = 0.618) -> Callable[..., Any]:
+    """Return a W2 that puts its factor on the classes that `chosen` picks by their sizes."""
+    return lambda y, C: (C / np.bincount(y) * np.where(chosen(np.bincount(y)), by, 1))[y]
+
 
 w2_costs = Exercise(
     _w2_costs,
     cases=[
         (np.array([0, 0, 0, 0, 1]), 8.0),
-        (np.array([1, 0, 1, 1, 0, 1]), 1.0),
         (np.repeat([0, 1, 2], [6, 1, 5]), 30.0),
         (np.repeat([0, 1, 2], [2, 3, 4]), 6.0),
     ],
+    random=lambda dice: (dice.labels(12), 2.0 ** dice.integers(-2, 9)),
     hint="Work out a cost for each class from `np.bincount(y)`, and then index that with `y`.",
     mistakes={
-        "That is scheme W1. Which classes get the extra factor?": (
-            lambda y, C: C / np.bincount(y)[y]
-        ),
+        "That is scheme W1. Which classes get the extra factor?": _discounting(lambda n: False),
         "The factor is on the small classes, as Li misprints it. That would weaken the minority.": (
-            lambda y, C: _discounted(y, C, np.bincount(y) <= np.bincount(y).mean())
+            _discounting(lambda n: n <= n.mean())
         ),
-        "With three classes, more than one can be above the average size.": (
-            lambda y, C: _discounted(y, C, np.bincount(y) == np.bincount(y).max())
+        "The factor is not for the largest class alone, but for each above the average size.": (
+            _discounting(lambda n: n == n.max())
         ),
         "A class of exactly average size does not get the factor.": (
-            lambda y, C: _discounted(y, C, np.bincount(y) >= np.bincount(y).mean())
+            _discounting(lambda n: n >= n.mean())
         ),
+        "The average size is N / 2 for two classes only.": _discounting(lambda n: n > n.sum() / 2),
         "Very close. The scheme rounds the factor to 0.618.": (
-            lambda y, C: _discounted(y, C, np.bincount(y) > np.bincount(y).mean(), 2 / (1 + 5**0.5))
+            _discounting(lambda n: n > n.mean(), by=2 / (1 + 5**0.5))
         ),
         "The weights are right, but C is missing.": lambda y, C: _w2_costs(y, 1),
-    },
-)
-
-weighted_dual_beta = Exercise(
-    _weighted_dual_beta,
-    cases=[
-        (_rng.random((N, L)).round(2), np.resize([1.0, -1.0, -1.0], N), np.resize([9.0, 2, 4], N))
-        for N, L in [(2, 3), (5, 9), (7, 4)]
-    ],
-    hint="`np.sqrt(costs)[:, None] * H` scales each row of H. The system is N × N.",
-    mistakes={
-        "You have a cost where its square root belongs: the error is squared afterwards.": (
-            lambda H, T, costs: _weighted_dual_beta(H, T, costs**2)
-        ),
-        "The rows of H are scaled, but their targets are not. Li's (3-6) has the same slip.": (
-            lambda H, T, costs: _weighted_dual_beta(H, T / np.sqrt(costs), costs)
-        ),
-        "The costs have had no effect.": lambda H, T, costs: _weighted_dual_beta(
-            H, T, costs * 0 + 1
-        ),
-    },
-)
-
-predict_with_moved_threshold = Exercise(
-    _predict_with_moved_threshold,
-    cases=[
-        (np.array([-0.9, -0.5, 0.1, 0.4]), np.array([0, 0, 0, 0, 1])),
-        (np.linspace(-0.97, 0.93, 15), np.array([0, 1, 0])),
-        (np.linspace(0.93, -0.97, 15), np.repeat([0, 1], [19, 1])),
-    ],
-    hint="Turn the labels into targets of ±1 before you average them.",
-    mistakes={
-        "That is the average label. The outputs are on the scale of the targets.": (
-            lambda outputs, y: outputs > y.mean()
-        ),
-        "The threshold is still at zero.": lambda outputs, y: outputs > 0,
-        "That threshold comes from the new rows. It should come from the training rows.": (
-            lambda outputs, y: outputs > outputs.mean()
+        "Those are the classes' costs. Return a cost for each row.": (
+            lambda y, C: _w2_costs(y, C)[np.unique(y, return_index=True)[1]]
         ),
     },
 )

@@ -1,15 +1,25 @@
 """Lesson 04: a cost for each class."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from elmlab import CCRELM, ELM, WELM
-from elmlab.teaching import Exercise, Quiz
-from support.controls import power
-from support.plots import GREEN, GREY, legend_below, title
-from support.problem import Problem
+from elmlab.teaching import (
+    GREEN,
+    GREY,
+    ByHand,
+    Dice,
+    Exercise,
+    Goal,
+    Problem,
+    Quiz,
+    controls,
+    legend_below,
+    title,
+)
 
 
 def draw_trade(figure: Figure, problem: Problem, elm: ELM, welm: WELM) -> None:
@@ -31,7 +41,7 @@ def draw_trade(figure: Figure, problem: Problem, elm: ELM, welm: WELM) -> None:
 
 def draw_maps(figure: Figure, exponents: np.ndarray, maps: Mapping[str, np.ndarray]) -> None:
     row = figure.subplots(1, 2)
-    ticks, labels = exponents[::2], [power(exponent) for exponent in exponents[::2]]
+    ticks, labels = exponents[::2], [controls.power(exponent) for exponent in exponents[::2]]
     for axes, (name, gmeans) in zip(row, maps.items(), strict=True):
         shades = axes.pcolormesh(exponents, exponents, gmeans, vmin=0.4, vmax=0.9)
         axes.axline((0, np.log2(10)), slope=1, color="black", label="WELM: C₊ = 10 C₋")
@@ -51,44 +61,87 @@ def _ccr_objective(
     return (beta @ beta + costs @ (H @ beta - T) ** 2) / 2
 
 
-def _disguised_C(C_plus: float, C_minus: float) -> float:
-    return 1 / (1 / C_plus + 1 / C_minus)
-
-
 def _swapped(beta: np.ndarray, H: np.ndarray, T: np.ndarray, plus: float, minus: float) -> float:
     return _ccr_objective(beta, H, T, minus, plus)
 
 
-_rng = np.random.default_rng(4)
+def _of_means(beta: np.ndarray, H: np.ndarray, T: np.ndarray, plus: float, minus: float) -> float:
+    return _ccr_objective(beta, H, T, plus / np.sum(T > 0), minus / np.sum(T < 0))
+
+
+def _of_norms(beta: np.ndarray, H: np.ndarray, T: np.ndarray, plus: float, minus: float) -> float:
+    errors, norm = H @ beta - T, np.linalg.norm
+    return (norm(beta) + plus * norm(errors[T > 0]) + minus * norm(errors[T < 0])) / 2
+
+
+def _random_fit(dice: Dice) -> tuple[Any, ...]:
+    N, L = dice.integers(3, 8, size=2)
+    T = 2.0 * dice.labels(N, classes=2) - 1
+    return dice.values(L), dice.values(N, L), T, *2.0 ** dice.integers(-2, 7, size=2)
+
 
 ccr_objective = Exercise(
     _ccr_objective,
     cases=[
-        (
-            _rng.normal(size=L).round(1),
-            _rng.random((N, L)).round(1),
-            np.resize([1.0, -1, -1], N),
-            *C,
-        )
-        for N, L, C in [(3, 2, (8.0, 2.0)), (7, 4, (0.5, 3.0)), (5, 6, (100.0, 1.0))]
+        (np.array([1.0, -2]), np.array([[1, 0.5], [0.5, 0], [0, 1]]), np.array([1.0, -1, -1]), 8, 2)
     ],
+    random=_random_fit,
     hint="`np.where(T > 0, C_plus, C_minus)` gives each row its cost.",
     mistakes={
         "The two costs are swapped: `C_plus` belongs to the rows whose target is +1.": _swapped,
         "The penalty on β is missing.": (
             lambda *case: _ccr_objective(*case) - case[0] @ case[0] / 2
         ),
-        "The halves are missing.": lambda *arguments: 2 * _ccr_objective(*arguments),
+        "The halves are missing.": lambda *case: 2 * _ccr_objective(*case),
+        "Each class's squared errors should be added up, and not averaged.": _of_means,
+        "`np.linalg.norm` gives a length. The objective needs its square.": _of_norms,
     },
 )
 
-disguised_C = Exercise(
-    _disguised_C,
-    cases=[(2.0, 2.0), (320.0, 32.0), (0.25, 1000.0)],
+disguised_C = ByHand(
+    "disguised_C",
+    3,
+    working="The two terms in I add up to I / C, so 1/C = 1/12 + 1/4 = 1/3. This C is always below "
+    "the smaller cost, whichever class that belongs to.",
     hint="ELM's formula has I / C in the place where the printed one has two terms.",
     mistakes={
-        "That is 1/C, and not C.": lambda plus, minus: 1 / plus + 1 / minus,
-        "It is the reciprocals of the costs that add.": lambda plus, minus: plus + minus,
+        "That is 1/C, and not C.": 1 / 3,
+        "It is the reciprocals of the costs that add.": 16,
+        "That is the average of the costs. It is their reciprocals that add.": 8,
+        "The reciprocals are added, and not averaged.": 6,
+    },
+)
+
+
+def _exact_recalls(lab: Any) -> dict[str, float]:
+    costs = {0: lab.C_minus, 1: lab.C_plus}
+    model = CCRELM(class_C=costs, n_hidden=lab.L, weight_range=4, random_state=0)
+    scores = lab.problem.scores(model.fit(lab.problem.X, lab.problem.y))
+    return {"minority_recall": scores.minority_recall, "majority_recall": scores.majority_recall}
+
+
+screening = Goal(
+    "two_costs",
+    measure=_exact_recalls,
+    reached=lambda lab: lab.minority_recall >= 0.95 and lab.majority_recall >= 0.75,
+    start={"C_minus": 2.0**5, "C_plus": 2.0**8, "L": 50},
+    answer={"C_minus": 2.0**5, "C_plus": 2.0**10, "L": 50},
+    why="WELM's ratio of 10 would not have got you here. This is what the second cost is for: a "
+    "trade that the class sizes do not give.",
+    hint="Leave C₋ at 2⁵ and L at 50, and raise C₊ one step at a time.",
+    mistakes={
+        "The minority's cost must be well above the majority's.": (
+            lambda lab: lab.C_plus <= lab.C_minus
+        ),
+        "Both recalls fall short, so no ratio will do: the model underfits or overfits.": (
+            lambda lab: lab.minority_recall < 0.95 and lab.majority_recall < 0.75
+        ),
+        "Too much of the minority is missed. Raise C₊ against C₋, or lower both if it overfits.": (
+            lambda lab: lab.minority_recall < 0.95
+        ),
+        "Too much of the majority raises an alarm. Bring the two costs closer together.": (
+            lambda lab: lab.majority_recall < 0.75
+        ),
     },
 )
 

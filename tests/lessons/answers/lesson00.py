@@ -4,6 +4,20 @@ import numpy as np
 
 RIGHT = {
     "imbalance_ratio": lambda counts: np.max(np.divide.outer(counts, counts)),
+    "twenty_to_one": {"minority_rows": 300 // 20},
+    "share_right": np.mean(np.repeat([0, 1], [300, 15]) == 0),
 }
 
-WRONG = {}
+WRONG = {
+    "imbalance_ratio": [
+        (lambda counts: min(counts) / max(counts), "upside down"),
+        (lambda counts: sorted(counts)[-1] / sorted(counts)[-2], "right on"),
+        (lambda counts: round(max(counts) / min(counts)), "right on"),
+    ],
+    "twenty_to_one": [
+        ({"minority_rows": 20}, "for each of them"),
+        ({"minority_rows": 10}, "too high"),
+        ({"minority_rows": 300}, "too low"),
+    ],
+    "share_right": [(0.95, "every 20 others"), (95.2, "percentage"), (0.048, "gets wrong")],
+}

@@ -17,10 +17,43 @@ def precision(minority_recall, majority_recall, r):
     return metrics.precision_score(y, predicted, sample_weight=counts)
 
 
+def three_scores():
+    y, predicted = (np.repeat(kinds, [30, 10, 120, 840]) for kinds in ([1, 1, 0, 0], [1, 0, 1, 0]))
+    scorers = metrics.recall_score, metrics.precision_score, elmlab.gmean_score
+    return [round(score(y, predicted), 2) for score in scorers]
+
+
+def recalls(y, predicted):
+    return metrics.recall_score(y, predicted, labels=np.unique(y), average=None)
+
+
 RIGHT = {
-    "recall": lambda y, said, label: metrics.recall_score(y, said, labels=[label], average=None),
+    "three_scores": three_scores(),
+    "both_recalls": {"imbalance": 50, "threshold": 0.03},
     "gmean": elmlab.gmean_score,
     "precision": precision,
 }
 
-WRONG = {}
+WRONG = {
+    "three_scores": [
+        ([0.75, 0.2, 0.39], "join the two recalls"),
+        ([0.75, 0.25, 0.81], "all the alarms"),
+        ([75, 20, 81], "Check each step"),
+    ],
+    "both_recalls": [
+        ({"threshold": 0.09}, "another problem"),
+        ({"imbalance": 50, "overlap": 0.5, "threshold": 0.02}, "another problem"),
+        ({"imbalance": 50, "threshold": 0.09}, "lower threshold"),
+        ({"imbalance": 50, "threshold": 0.01}, "so low"),
+    ],
+    "gmean": [
+        (metrics.balanced_accuracy_score, "ordinary mean"),
+        (lambda y, predicted: np.sqrt(recalls(y, predicted).prod()), "two classes only"),
+        (lambda y, predicted: recalls(y, predicted).min(), "right on"),
+        (lambda y, said: np.exp(np.log(recalls(y, said) + 1e-9).mean()), "right on"),
+    ],
+    "precision": [
+        (lambda found, cleared, r: found / (found + 1 - cleared), "Where does `r`"),
+        (lambda found, cleared, r: found / (r * (1 - cleared)), "right on"),
+    ],
+}

@@ -2,17 +2,41 @@
 
 import numpy as np
 
-from elmlab.core import costs
+from elmlab import WELM, gmean_score
+from elmlab.teaching import draw_problem
 
 
-def matching_cs_C(welm_C, N_plus, N_minus):
-    counts = np.array([N_plus, N_minus])
-    return (costs.balanced_costs(counts, welm_C) / costs.class_specific_costs(counts, 1))[0]
+def cs_costs(y, C):
+    return C * np.mean(y[:, None] != y, axis=1)
+
+
+def two_leads():
+    """CS-ELM is fitted as WELM at the matching C."""
+    problem = draw_problem()
+
+    def gmean(C):
+        model = WELM(C=C, n_hidden=50, weight_range=4, random_state=0).fit(problem.X, problem.y)
+        return gmean_score(problem.y_test, model.predict(problem.X_test))
+
+    Cs = 4.0 ** np.arange(-5, 6)
+    best = np.maximum.accumulate([[gmean(C * 30 * 300 / 330), gmean(C)] for C in Cs])
+    return best[[5, 10]] @ [1, -1]
 
 
 RIGHT = {
-    "cs_costs": lambda y, C: costs.class_specific_costs(np.bincount(y), C)[y],
-    "matching_cs_C": matching_cs_C,
+    "cs_costs": cs_costs,
+    "matching_C": 64 / 20 / cs_costs(np.repeat([1, 0], [20, 80]), 1)[0],
+    "two_leads": (two_leads, "list"),
 }
 
-WRONG = {}
+WRONG = {
+    "cs_costs": [
+        (
+            lambda y, C: C * np.where(y, max(y.mean(), 1 - y.mean()), min(y.mean(), 1 - y.mean())),
+            "even when it is the majority",
+        ),
+        (lambda y, C: C * np.where(y, y.mean(), 1 - y.mean()), "own class's share"),
+    ],
+    "matching_C": [(1024, "other direction"), (64, "Check each step")],
+    "two_leads": [((two_leads, "method"), "keep its lead"), ((two_leads, "units"), "same units")],
+}
