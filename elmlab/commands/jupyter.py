@@ -9,10 +9,18 @@ from typing import Any
 
 FIRST_LESSON = "00_start_here.ipynb"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-# An upload is one message. This is over the reader's limit, so that the reader explains a refusal.
-TORNADO_SETTINGS = {"websocket_max_message_size": 250_000_000}
-# Defaults only: a learner can still ask for the news in JupyterLab's settings.
-LAB_DEFAULTS = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
+
+# Settings that Jupyter takes only from files.
+CONFIG_FILES = {
+    # An upload is one message. This is over the reader's limit, so the reader explains a refusal.
+    "jupyter_server_config.json": {
+        "ServerApp": {"tornado_settings": {"websocket_max_message_size": 250_000_000}}
+    },
+    # A default only: a learner can still ask for the news in JupyterLab's settings.
+    "labconfig/default_setting_overrides.json": {
+        "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}
+    },
+}
 
 
 def launch_jupyterlab(folder: Path, options: list[str]) -> None:
@@ -23,11 +31,10 @@ def launch_jupyterlab(folder: Path, options: list[str]) -> None:
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     from jupyterlab.labapp import LabApp  # slow to import, and no other command needs it
 
-    # JupyterLab takes such defaults only from files, and the user's own are not ours to edit.
-    with TemporaryDirectory(prefix="elmlab-") as config:
-        defaults = Path(config, "labconfig", "default_setting_overrides.json")
-        defaults.parent.mkdir()
-        defaults.write_text(json.dumps(LAB_DEFAULTS))
+    with TemporaryDirectory(prefix="elmlab-") as config:  # the user's own folder is not ours
+        for name, settings in CONFIG_FILES.items():
+            Path(config, name).parent.mkdir(exist_ok=True)
+            Path(config, name).write_text(json.dumps(settings))
         folders = [os.environ.get("JUPYTER_CONFIG_PATH"), config]
         os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, folders))
         LabApp.launch_instance(jupyterlab_arguments(folder, options))
@@ -41,7 +48,6 @@ def jupyterlab_arguments(folder: Path, options: list[str]) -> list[str]:
     settings = {
         ("--ServerApp.ip", "--ip"): "127.0.0.1",
         ("--ServerApp.root_dir", "--notebook-dir"): str(folder),
-        ("--ServerApp.tornado_settings",): str(TORNADO_SETTINGS),
         ("--LabApp.default_url",): f"/lab/tree/{FIRST_LESSON}",
         ("--ContentsManager.pre_save_hook",): f"{__name__}.{drop_widget_views.__name__}",
     }

@@ -281,9 +281,10 @@ def test_saving_anything_else_is_left_alone(model):
     assert model == before
 
 
-def test_the_server_takes_an_upload_as_large_as_the_reader_does():
+def test_the_server_takes_an_upload_as_large_as_the_reader_does(monkeypatch):
     server = ServerApp()
-    server.parse_command_line([w for w in jupyterlab_arguments(Path(), []) if "tornado" in w])
+    monkeypatch.setattr(LabApp, "launch_instance", lambda _: server.load_config_file())
+    run()
     assert server.tornado_settings["websocket_max_message_size"] > 200 * 2**20
 
 
