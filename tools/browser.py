@@ -23,6 +23,7 @@ LAB_WIDTH, LAB_HEIGHT = 848, 599
 CONTROL_WIDTH, CONTROL_HEIGHT, TOOLBAR_HEIGHT = 268, 30, 21
 PATIENCE = 120  # seconds: enough for a busy machine
 
+LAB_CALL = re.compile(r"^(?:\w+ = )?(?:Live)?Lab\(\s*(\w+)", re.MULTILINE)
 _ADDRESS = re.compile(r"http://127\.0\.0\.1:[1-9]\d*/\S*token=\w+")
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 _OFFLINE = [

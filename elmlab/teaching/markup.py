@@ -14,11 +14,14 @@ RIGHT, WRONG, NEUTRAL = "#009E73", "#D55E00", "#888888"
 
 def as_html(text: str) -> str:
     """Return text as it is written, except that `this` becomes code."""
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text, quote=False))
+    html = re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text, quote=False))
+    # MathJax looks for a formula only within one element, so "$5 to $9" stays as it is.
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", html)
 
 
 def as_block(code: str) -> str:
-    return f'<pre style="white-space: pre-wrap; line-height: 1.35">{escape(code)}</pre>'
+    style = "white-space: pre-wrap; word-break: normal; overflow-wrap: anywhere; line-height: 1.35"
+    return f'<pre style="{style}">{escape(code)}</pre>'
 
 
 def boxed(html: str, colour: str) -> str:

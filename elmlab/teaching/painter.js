@@ -273,7 +273,7 @@ class Brush {
 
   /** Ring a row's point, or frame its line of a heatmap. */
   light({ x, y, halfHeight }) {
-    this.dip({ colour: "#e0218a", width: halfHeight ? 1.5 : 2.5 });
+    this.dip({ colour: "#e0218a", width: 2 });
     if (!halfHeight) return this.marker("ring", this.x(x), this.y(y), 17);
     const half = (halfHeight / 1000) * this.plot.height + 1;
     this.context.strokeRect(this.x(0), this.y(y) - half, this.plot.width, 2 * half);

@@ -77,8 +77,9 @@ def test_it_follows_the_theme_the_width_and_the_screens_density(page, panels):
     plane, heatmap = panels
     assert find(plane, BLACK) and heatmap.bounding_box()["y"] == plane.bounding_box()["y"]
     page.evaluate("document.body.style.color = 'white'")
-    page.wait_for_timeout(100)
-    assert find(plane, DARK_THEMES_INK) and not find(plane, BLACK)
+    has_changed = f"canvas => ({FIND})(canvas, {list(DARK_THEMES_INK)})"
+    page.wait_for_function(has_changed, arg=plane.element_handle())
+    assert not find(plane, BLACK)
     screen = {"width": 360, "height": 720, "deviceScaleFactor": 2, "mobile": False}
     page.context.new_cdp_session(page).send("Emulation.setDeviceMetricsOverride", screen)
     page.wait_for_function("document.querySelector('canvas').clientWidth <= 360")
