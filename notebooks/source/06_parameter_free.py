@@ -10,26 +10,33 @@ You see why the iteration must settle, where it wins, and where it loses.
 """
 
 # %%
+from functools import lru_cache
+
 import numpy as np
 
 from elmlab import CSELM, ELM, WELM, ParameterFreeELM
-from elmlab.teaching import Lab
-from support import controls
+from elmlab.teaching import (
+    LiveLab,
+    Picture,
+    Scene,
+    controls,
+    draw_problem,
+    draw_scene,
+    held_out_scores,
+    show_source,
+)
 from support import lesson06 as lesson
-from support.plots import Picture, show_fits
-from support.problem import draw_problem
-from support.real_data import held_out_scores
 
 problem = draw_problem(seed=0)
 X, y = problem.X, problem.y
 noisy = lesson.with_false_rows(problem, 60)
-cselm = CSELM(n_hidden=50, C=2**8, weight_range=4, random_state=0)
+cselm = CSELM(n_hidden=50, C=2**8, weight_range=4, random_state=0).fit(noisy.X, noisy.y)
 
 Picture(
-    show_fits,
-    problem=noisy,
-    models={"CS-ELM": cselm.fit(noisy.X, noisy.y)},
-    caption="Sixty rows at the top of the arch are wrongly labelled as majority, and CS-ELM believes them.",
+    draw_scene,
+    scene=Scene(lesson.false_rows_panel(noisy, 60, cselm, "CS-ELM")),
+    size=(8.4, 4.4),
+    caption="The sixty crosses at the top of the arch are wrongly labelled as majority, and CS-ELM believes them.",
 )
 
 # %% [markdown]
@@ -71,14 +78,22 @@ C, delta, k = 2**4, 1e-6, np.bincount(y).min()
 model = ParameterFreeELM(n_hidden=50, C=C, tol=0, max_iter=5, weight_range=4, random_state=0)
 H, T = model.fit(X, y).hidden(X), np.where(y == 1, 1.0, -1.0)
 
+
+def best_rows(beta):
+    best_first = np.argsort((H @ beta - T) ** 2)
+    return np.concatenate([best_first[y[best_first] == label][:k] for label in (0, 1)])
+
+
 beta = ridge(H, T, np.full(len(y), C))
 for _ in range(5):
-    loss = (H @ beta - T) ** 2
-    best_first = np.argsort(loss)
-    kept = np.concatenate([best_first[y[best_first] == label][:k] for label in (0, 1)])
-    beta = ridge(H[kept], T[kept], C / (loss[kept] + delta))
+    kept = best_rows(beta)
+    loss = (H[kept] @ beta - T[kept]) ** 2
+    beta = ridge(H[kept], T[kept], C / (loss + delta))
 
 print("The same as the library's:", np.allclose(H @ beta, model.decision_function(X), atol=1e-4))
+
+# %%
+show_source(ParameterFreeELM)
 
 # %% [markdown]
 r"""
@@ -90,74 +105,106 @@ calls for this one. We come to the reason below.
 
 ## Lab: watch it choose
 
-This lab uses the clean data. The **heatmap** on the right has a line for each row and a column for
-each iteration, coloured by the row's weight.
+This lab uses the clean data, and shows one fit in three ways. On the plane, the kept rows have
+rings, which grow with their weights. The curve is the objective that the loop lowers, which the
+next section explains. The **heatmap** has a line for each row that was ever kept, and a column for
+each iteration, coloured by the row's weight. Point at a line to find its row on the plane, or at a
+row to find its line.
 
 **Predict.** Which majority rows will it keep: those near the boundary, or those far from it? Which
-class will get the larger weights?
+class will get the larger weights? Play the iterations under each weighting. Then click to add a
+majority row on the arch, and a minority row in the middle. Which of the two can it leave out?
 """
 
 
 # %%
-def iteration_lab(figure, problem, C, L, weighting, iteration):
+@lru_cache(maxsize=2)  # a move of the iteration needs no new fit
+def fifty_iterations(problem, C, L, weighting):
     model = ParameterFreeELM(n_hidden=L, C=C, weighting=weighting, weight_range=4, random_state=0)
-    model.set_params(tol=0, max_iter=30).fit(problem.X, problem.y)  # tol=0: do not stop early
-    lesson.draw_iteration(figure, model, problem, iteration)
+    return model.set_params(tol=0, max_iter=50).fit(problem.X, problem.y)  # tol=0: never stop early
 
 
-Lab(
+def iteration_lab(problem, C, L, weighting, iteration):
+    return lesson.linked_view(problem, fifty_iterations(problem, C, L, weighting), iteration)
+
+
+LiveLab(
     iteration_lab,
-    problem=problem,
+    problem=controls.editable(problem),
     C=controls.C_slider(),
     L=controls.L_slider(),
     weighting=controls.menu("weighting", ["squared", "l21"]),
-    iteration=controls.slider("iteration", range(1, 31), start=10),
-    caption="It keeps every minority row and the easiest majority rows, whose weights soar.",
+    iteration=controls.player("iteration", range(1, 51), start=10),
+    caption="Each class keeps as many rows as the smaller class has, and the objective never rises.",
 )
 
 # %% [markdown]
 r"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-It keeps majority rows whose output is already close to the target. Those lie well inside the
-majority's region, and the doubtful rows near the boundary are left out. It never leaves out a
-minority row, because the minority has exactly $k$.
+All of this is at the starting $C$ and $L$. It keeps majority rows whose output is already close to
+the target. Those lie well inside the majority's region, and the doubtful rows near the boundary
+are left out, as is one that you add on the arch. It never leaves out a minority row, because the
+minority has exactly $k$. A stray one only gets a low weight.
 
-The majority's weights soar. It has many rows to choose from, so some fit almost perfectly. They get
-huge weights, the next solve fits them better still, and the choice locks in. Over 20 draws, the
-typical kept majority row ends with a weight near the limit of $1/\delta$, a million, which is
-thousands of times the typical minority row's.
+Under `"squared"`, the majority's weights soar. It has many rows to choose from, so some fit almost
+perfectly. They get huge weights, the next solve fits them better still, and the choice locks in.
+By iteration 10, the median weight is 1.4 in the minority, and in the majority it is near the limit
+of $1/\delta$, a million. A few minority rows lock in too, and make the yellow band at the top.
+The boundary hardly moves, and G-mean stays at 0.65.
+
+Under `"l21"`, no weight can pass 500, and the kept rows go on changing. The majority's median
+weight falls, from 113 at first to 17 at iteration 36, where the library stops. The minority's
+overtakes it, and G-mean goes from 0.71 to 0.77.
 
 </details>
 """
 
 # %% tags=["claims"]
-from support.problem import best_rule
+from dataclasses import replace
+
+from elmlab.teaching import best_rule
 from tools.claims import claim, mean_gmean, over_draws
 
 
-def fitted(p, seed, **arguments):
-    settings = dict(n_hidden=50, weight_range=4, random_state=seed) | arguments
-    return ParameterFreeELM(**settings).fit(p.X, p.y)
+def median_weights(weighting, iteration):
+    weights = fifty_iterations(problem, 2**8, 50, weighting).weight_history_[iteration - 1]
+    return [np.median(weights[(y == label) & (weights > 0)]) for label in (0, 1)]
 
 
-def choices(p, seed):
-    weights = fitted(p, seed, tol=0, max_iter=30).weight_history_
-    last = weights[-1]
-    kept, doubtful = (p.y == 0) & (last > 0), (p.y == 0) & (best_rule(p.X) > 0)
-    minority = weights[:, p.y == 1]
-    return np.median(last[kept]), np.median(minority[-1]), minority.min(), kept[doubtful].mean()
+def on_screen(weighting, iteration):
+    return iteration_lab(problem, 2**8, 50, weighting, iteration).panels
 
 
-majority_weight, minority_weight, lowest, doubtful_kept = over_draws(choices).T
 claim("CS-ELM believes them", cselm.decision_function([[0, 0.68]])[0] < 0)
-claim("the doubtful rows near the boundary are left out", doubtful_kept.mean() < 0.05)
-claim("It never leaves out a minority row", lowest.min() > 0)
-claim("a weight near the limit", np.median(majority_weight) > 0.9e6)
-claim(
-    "thousands of times the typical minority row's",
-    np.median(majority_weight / minority_weight) > 2000,
-)
+strays = replace(problem, X=np.r_[X, [[0, 0.68], [0, -0.1]]], y=np.r_[y, 0, 1])
+for weighting in ("squared", "l21"):
+    weights = fifty_iterations(strays, 2**8, 50, weighting).weight_history_
+    claim("as is one that you add on the arch", not weights[:, -2].any())
+    claim("It never leaves out a minority row", weights[:, strays.y == 1].all())
+    claim("A stray one only gets a low weight", weights[:, -1].max() < 1)
+    last = fifty_iterations(problem, 2**8, 50, weighting).weight_history_[-1]
+    doubtful = (y == 0) & (best_rule(X) > 0)
+    claim("the doubtful rows near the boundary are left out", not last[doubtful].any())
+
+majority, minority = median_weights("squared", 10)
+claim("By iteration 10, the median weight is 1.4 in the minority", 10, minority)
+claim("it is near the limit", majority > 0.9e6)
+locked = fifty_iterations(problem, 2**8, 50, "squared").weight_history_[-1, y == 1] > 1e5
+claim("A few minority rows lock in too", 0 < locked.sum() < k / 3)
+for iteration in (1, 10, 50):
+    claim("G-mean stays at 0.65", on_screen("squared", iteration)[0].scores.gmean)
+
+(first, _, _), (last, curve, _) = on_screen("l21", 1), on_screen("l21", 36)
+l21 = ParameterFreeELM(n_hidden=50, weighting="l21", weight_range=4, random_state=0).fit(X, y)
+stop = l21.n_iter_
+claim("where the library stops", curve["the library stops"].x[0] == stop)
+claim("no weight can pass 500", 1 / (2 * np.sqrt(delta)))
+claim("the kept rows go on changing", l21.weight_history_.any(axis=0).sum() > 4 * k)
+early, late = median_weights("l21", 1), median_weights("l21", 36)
+claim("from 113 at first to 17 at iteration 36", early[0], late[0], stop)
+claim("The minority's overtakes it", early[1] < early[0], late[1] > late[0])
+claim("G-mean goes from 0.71 to 0.77", first.scores.gmean, last.scores.gmean)
 
 # %% [markdown]
 r"""
@@ -169,15 +216,83 @@ $$F = \tfrac12 \lVert \beta \rVert^2
 + \tfrac{C}{2} \sum_{i \text{ kept}} \log\!\left(1 + \frac{r_i^2}{\delta}\right).$$
 
 Seen as a function of the loss, that logarithm has the slope $1 / (r_i^2 + \delta)$, which is the
-weight. A logarithm lies below its tangent. So replace each logarithm by its tangent at the current
-loss. Apart from a constant, that gives the weighted objective which the next solve minimises. It
-equals $F$ at the current $\beta$, and is at least $F$ everywhere else, so a $\beta$ that lowers it
-lowers $F$ too. Keeping the rows of lowest loss can only lower $F$ again. So $F$ never rises, and since it
+weight. So a weighted solve uses each logarithm's tangent in its place. A logarithm lies below its
+tangent, and so whatever lowers the tangents pushes $F$ down too. $F$ never rises, and since it
 cannot go below zero, it **converges**.
 
-Put $\sqrt{r_i^2 + \delta}$ in place of the logarithm, and the same argument gives the `"l21"` rule.
-That sums the errors' sizes, and not their squares, so an outlier counts for less. The name is that
-of the matrix norm that Li uses to write the sum.
+<details><summary><b>Derivation</b>: the tangent bound (take a pencil)</summary>
+
+Write $g(u) = \log(1 + u/\delta)$ for the term of a row whose loss is $u$. Let $u_i$ be row $i$'s
+loss at the old $\beta$, so that $w_i = 1/(u_i + \delta)$.
+
+**Step 1. One row.** For every $z > 0$, $\log z \le z - 1$, with equality at $z = 1$. Put
+$z = (u + \delta)/(u_i + \delta)$. The left side is then $g(u) - g(u_i)$, and the right side is
+$w_i (u - u_i)$. So
+
+$$g(u) \le g(u_i) + w_i\,(u - u_i), \qquad \text{with equality at } u = u_i .$$
+
+**Step 2. All the kept rows.** For any $\beta$, put $u = r_i^2$ and add up. That gives a ceiling
+$Q$ over $F$, which touches it at the old $\beta$:
+
+$$F(\beta) \le Q(\beta) = \tfrac12 \lVert \beta \rVert^2
++ \tfrac{C}{2} \sum_{i \text{ kept}} \big[\, g(u_i) + w_i\,(r_i^2 - u_i) \,\big] .$$
+
+**Step 3. The solve.** Cross out every term that does not depend on $\beta$. What is left is
+$\tfrac12 \lVert \beta \rVert^2 + \tfrac12 \sum_i C w_i\, r_i^2$, which is lesson 03's objective
+with the costs $C w_i$. So the new $\beta$ is the one that minimises $Q$.
+
+**Step 4. The chain.** Use the ceiling, then the solve, and then the touch:
+
+$$F(\beta_\text{new}) \le Q(\beta_\text{new}) \le Q(\beta_\text{old}) = F(\beta_\text{old}) .$$
+
+**Step 5. New rows.** $g$ rises with the loss. So of all the ways to keep $k$ rows of a class, the
+$k$ of lowest loss give the lowest sum, and choosing afresh cannot raise $F$ either.
+
+</details>
+
+The next cell follows that chain through the first iteration. The values should never rise.
+"""
+
+
+# %%
+def F(beta, rows):
+    return (beta @ beta + C * np.log1p((H[rows] @ beta - T[rows]) ** 2 / delta).sum()) / 2
+
+
+def Q(beta, rows, u):  # each logarithm gives way to its tangent at the old loss u
+    tangents = np.log1p(u / delta) + ((H[rows] @ beta - T[rows]) ** 2 - u) / (u + delta)
+    return (beta @ beta + C * tangents.sum()) / 2
+
+
+old = ridge(H, T, np.full(len(y), C))
+rows = best_rows(old)
+u = (H[rows] @ old - T[rows]) ** 2
+new = ridge(H[rows], T[rows], C / (u + delta))
+chain = {
+    "F at the old β": F(old, rows),
+    "Q at the old β, where it touches": Q(old, rows, u),
+    "Q at the new β, its lowest": Q(new, rows, u),
+    "F at the new β, under the ceiling": F(new, rows),
+    "F with the rows chosen afresh": F(new, best_rows(new)),
+}
+for name, value in chain.items():
+    print(f"{value:7.1f}  {name}")
+
+# %% tags=["claims"]
+links = np.diff(list(chain.values()))
+claim("which touches it at the old", abs(links[0]) < 1e-6)
+claim("Use the ceiling, then the solve", links[1] < 0, links[2] < 0)
+claim("choosing afresh cannot raise", links[3] <= 0)
+claim(
+    "is the one that minimises", all(Q(new + e, rows, u) > Q(new, rows, u) for e in np.eye(50) / 99)
+)
+claim("it minimises something", np.isclose(F(new, rows), model.objective_history_[0]))
+
+# %% [markdown]
+r"""
+Put $\sqrt{r_i^2 + \delta}$ in place of the logarithm. It too lies below its tangents, so the same
+steps give the `"l21"` rule. That sums the errors' sizes, and not their squares, so an outlier
+counts for less. The name is that of the matrix norm that Li uses to write the sum.
 
 The library stops when $F$ falls by less than a thousandth. Li watches another quantity, the
 weighted problem's own objective: $J = \tfrac12 \lVert \beta \rVert^2 + \tfrac{C}{2} \sum_i w_i
@@ -188,27 +303,21 @@ r_i^2$.
 
 
 # %%
-def objectives(problem, C, weighting):
-    model = ParameterFreeELM(n_hidden=50, C=C, weighting=weighting, weight_range=4, random_state=0)
-    stop = model.fit(problem.X, problem.y).n_iter_
-    model.set_params(tol=0, max_iter=50).fit(problem.X, problem.y)
+def convergence_lab(problem, C, weighting):
+    model = fifty_iterations(problem, C, 50, weighting)
     betas = model.beta_history_[:, :, 0]  # a row for each iteration
     losses = (betas @ model.hidden(problem.X).T - np.where(problem.y == 1, 1, -1)) ** 2
     J = (np.sum(betas**2, axis=1) + C * np.sum(model.weight_history_ * losses, axis=1)) / 2
-    return model.objective_history_, J, stop
+    return lesson.convergence_scene(model.objective_history_, J)
 
 
-def convergence_lab(figure, problem, C, weighting):
-    lesson.draw_convergence(figure, *objectives(problem, C, weighting))
-
-
-Lab(
+LiveLab(
     convergence_lab,
     problem=problem,
     C=controls.C_slider(),
     weighting=controls.menu("weighting", ["squared", "l21"]),
     size=(8.4, 3.2),
-    caption="F never rises. J can go up as well as down, so its first rise does not mean that the loop has settled.",
+    caption="F never rises. J has no such promise, so its first rise does not mean that the loop has settled.",
 )
 
 # %% [markdown]
@@ -217,67 +326,81 @@ Lab(
 
 No. Each solve minimises $J$ for *that iteration's weights*, and then the weights change. Under
 `"squared"`, $w_i r_i^2$ is close to one for every row that is not fitted perfectly, however large
-its error. So $J$ says little about the fit, and it rises at some point in every one of 20 draws.
+its error. So $J$ says little about the fit. At the starting settings it rises here, and it did so
+in every one of 20 draws of the data.
 
 </details>
 """
 
 
 # %% tags=["claims"]
-def rises(p, _):
-    curves = [objectives(p, 2**8, weighting) for weighting in ("squared", "l21")]
-    return max((np.diff(F) / F[1:]).max() for F, *_ in curves), np.diff(curves[0][1]).max()
+def rises(p, C, weighting):
+    return [len(panel["a rise"].x) for panel in convergence_lab(p, C, weighting).panels]
 
 
-F_rise, J_rise = over_draws(rises).T
-claim("F never rises", F_rise.max() < 1e-9)
-claim("it rises at some point in every one of 20 draws", (J_rise > 0).sum())
+for weighting in ("squared", "l21"):
+    claim("F never rises", *(rises(problem, 2.0**e, weighting)[0] == 0 for e in range(-5, 31, 5)))
+J_rises = over_draws(lambda p, _: rises(p, 2**8, "squared")[1])
+claim("it rises here, and it did so in every one of 20 draws", J_rises[0] > 0, sum(J_rises > 0))
 
 # %% [markdown]
 """
 ## Lab: where it wins, and where it loses
 
-Now bring back the false rows. This lab uses the papers' gentler units, `weight_range=1`, so that
-the boundary is too stiff to bend around the false rows and must either give way or ignore them.
+Now bring back the false rows. This lab uses the papers' gentler units, `weight_range=1`. Unless $C$
+is huge, their boundary is too stiff to bend around the false rows, and must either give way or
+ignore them.
 
-**Predict.** Which of the three is best with sixty false rows? Which is best with none?
+**Predict.** With sixty false rows, which is best: CS-ELM, `"l21"` or `"squared"`? And with none?
 """
 
 
 # %%
-def noise_lab(figure, problem, false_rows, C, L):
+def noise_lab(problem, false_rows, C, L, weighting):
     noisy = lesson.with_false_rows(problem, false_rows)
     shared = dict(n_hidden=L, C=C, weight_range=1, random_state=0)
-    models = {
-        "CS-ELM": CSELM(**shared),
-        "parameter-free, squared": ParameterFreeELM(weighting="squared", **shared),
-        "parameter-free, l21": ParameterFreeELM(weighting="l21", **shared),
-    }
-    show_fits(figure, noisy, {name: m.fit(noisy.X, noisy.y) for name, m in models.items()})
+    cselm = CSELM(**shared).fit(noisy.X, noisy.y)
+    iterated = ParameterFreeELM(weighting=weighting, **shared).fit(noisy.X, noisy.y)
+    kept = np.count_nonzero(iterated.weight_history_[-1, len(problem.y) :])
+    return Scene(
+        lesson.false_rows_panel(noisy, false_rows, cselm, "CS-ELM"),
+        lesson.false_rows_panel(noisy, false_rows, iterated, f"parameter-free, {weighting}"),
+        caption=f"CS-ELM fits every row. The iteration keeps {kept} of the {false_rows} false rows.",
+    )
 
 
-Lab(
+LiveLab(
     noise_lab,
-    problem=problem,
+    problem=controls.editable(problem),
     false_rows=controls.slider("false rows", range(0, 121, 20), start=60),
     C=controls.C_slider(10),
     L=controls.L_slider(),
-    caption="The false rows push CS-ELM's boundary up. With the l21 weights, the iteration ignores them.",
+    weighting=controls.menu("weighting", ["l21", "squared"]),
+    caption="CS-ELM fits every row. The iteration may leave the false rows out.",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-With the false rows, `"l21"` wins. Over 20 draws it scores 0.85, against 0.82 for CS-ELM, and it is
-ahead in 16 draws. `"squared"` collapses to 0.25. Its huge weights pin these stiff units to a few
-majority rows, and leave them no freedom for the minority.
+With the false rows, at the starting $C$ and $L$, `"l21"` wins narrowly: the screen shows 0.83,
+against 0.82 for CS-ELM. `"squared"` collapses to 0.33. Its huge weights pin these stiff units to a
+few majority rows, and leave them no freedom for the minority.
 
-With no false rows, class weights edge ahead: CS-ELM scores 0.854, and `"l21"` 0.846. On clean data,
-the rows that the iteration throws away are the very ones that show where the boundary is.
+With no false rows, CS-ELM leads, by 0.86 to 0.83. On clean data, the rows that the iteration throws
+away are the very ones that show where the boundary is.
 
-The first lab's settings tell the same story. There `"squared"` scores 0.75 and `"l21"` 0.85. Both
-beat plain ELM's 0.59, and neither reaches WELM's 0.86.
+One draw of the data can mislead, so here is the mean G-mean over 20 draws. With the false rows,
+`"l21"` is ahead of CS-ELM in 16 of them.
+
+| | CS-ELM | `"l21"` | `"squared"` |
+|---|---|---|---|
+| sixty false rows | 0.82 | 0.85 | 0.25 |
+| no false rows | 0.854 | 0.846 | 0.56 |
+
+The first lab's steeper units tell the same story on clean data. Its draw is an unlucky one: the
+means over 20 draws are 0.75 for `"squared"` and 0.85 for `"l21"`. Both beat plain ELM's mean of
+0.59, and neither reaches WELM's 0.86.
 
 </details>
 """
@@ -288,28 +411,29 @@ def under_noise(n):
     def measure(p, seed):
         p = lesson.with_false_rows(p, n, seed)
         shared = dict(n_hidden=50, C=2**10, random_state=seed)
-        models = [
-            ParameterFreeELM(weighting="l21", **shared),
-            CSELM(**shared),
-            ParameterFreeELM(**shared),
-        ]
-        gmeans = [p.scores(m.fit(p.X, p.y)).gmean for m in models]
-        return *gmeans, np.count_nonzero(models[0].weight_history_[-1, 330:])
+        models = [CSELM(**shared), *(ParameterFreeELM(weighting=w, **shared) for w in weightings)]
+        return [p.scores(m.fit(p.X, p.y)).gmean for m in models]
 
     return over_draws(measure)
 
 
+def shown(false_rows, weighting):
+    return [p.scores.gmean for p in noise_lab(problem, false_rows, 2**10, 50, weighting).panels]
+
+
+claim("the screen shows 0.83, against 0.82 for CS-ELM", *shown(60, "l21")[::-1])
+claim("collapses to 0.33", shown(60, "squared")[1])
+claim("CS-ELM leads, by 0.86 to 0.83", *shown(0, "l21"))
+weightings = ["l21", "squared"]
 dirty, clean = under_noise(60), under_noise(0)
-claim("it scores 0.85, against 0.82 for CS-ELM", *dirty.mean(axis=0)[:2])
-claim("collapses to 0.25", dirty[:, 2].mean())
-claim("ahead in 16 draws", np.sum(dirty[:, 0] > dirty[:, 1]))
-claim("the iteration ignores them", dirty[:, 3].mean() < 1)
-claim('CS-ELM scores 0.854, and `"l21"` 0.846', clean[:, 1].mean(), clean[:, 0].mean())
-claim("class weights edge ahead", clean[:, 1].mean() > clean[:, [0, 2]].mean(axis=0).max())
+claim("| sixty false rows | 0.82 | 0.85 | 0.25 |", *dirty.mean(axis=0))
+claim("| no false rows | 0.854 | 0.846 | 0.56 |", *clean.mean(axis=0))
+claim("ahead of CS-ELM in 16 of them", np.sum(dirty[:, 1] > dirty[:, 0]))
 own = [mean_gmean(ParameterFreeELM, weighting=w) for w in ("squared", "l21")]
-claim('scores 0.75 and `"l21"` 0.85', *own)
-claim("Both beat plain ELM's 0.59", mean_gmean(ELM), min(own) > mean_gmean(ELM))
-claim("neither reaches WELM's 0.86", mean_gmean(WELM), max(own) < mean_gmean(WELM))
+claim('are 0.75 for `"squared"` and 0.85 for `"l21"`', *own)
+plain, weighted = mean_gmean(ELM), mean_gmean(WELM)
+claim("Both beat plain ELM's mean of 0.59", plain, min(own) > plain)
+claim("neither reaches WELM's 0.86", weighted, max(own) < weighted)
 
 # %% [markdown]
 """
@@ -343,7 +467,7 @@ reports that the method beats WELM on most datasets. Lesson 11 puts that to the 
 ## Exercises
 
 **1.** Choose the rows to keep, for any number of classes. Return True for each class's $k$ rows of
-lowest loss, and False for the rest.
+lowest loss, and False for the rest. Of two rows with the same loss, either will do.
 """
 
 
@@ -370,14 +494,17 @@ lesson.l21_weights.check(l21_weights)
 
 # %% [markdown]
 r"""
-**3.** Write one `"squared"` step, with every row kept and $\delta = 10^{-6}$. Go from the old
-$\beta$ to the new one.
+**3. Find the bug.** This should take one `"squared"` step, with every row kept, from the old
+$\beta$ to the new one. It runs, and its answer is wrong. Mend it.
 """
 
 
 # %%
 def next_beta(H, T, beta, C):
-    return ...
+    loss = (H @ beta - T) ** 2
+    roots = np.sqrt(C / (loss + 1e-6))
+    A = roots[:, None] * H
+    return np.linalg.solve(np.eye(len(beta)) + A.T @ A, A.T @ T)
 
 
 lesson.next_beta.check(next_beta)

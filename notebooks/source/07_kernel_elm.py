@@ -13,24 +13,27 @@ setting $L$ for a new one, $\sigma$, and learn what the trade costs.
 import numpy as np
 
 from elmlab import ELM, KELM, WELM, WKELM
-from elmlab.teaching import Lab
-from support import controls
+from elmlab.teaching import (
+    LiveLab,
+    Picture,
+    Scene,
+    boundary_panel,
+    controls,
+    draw_problem,
+    draw_scene,
+    held_out_scores,
+    show_source,
+)
 from support import lesson07 as lesson
-from support.plots import Picture, show_fits
-from support.problem import draw_problem
-from support.real_data import held_out_scores
 
 problem = draw_problem(seed=0)
 X, y = problem.X, problem.y
+draws = [WELM(n_hidden=7, weight_range=4, random_state=seed).fit(X, y) for seed in range(3)]
 
 Picture(
-    show_fits,
-    problem=problem,
-    models={
-        f"WELM, draw {seed}": WELM(n_hidden=7, weight_range=4, random_state=seed).fit(X, y)
-        for seed in range(3)
-    },
-    caption="The same rows and the same settings, with three draws of seven units: three different boundaries.",
+    draw_scene,
+    scene=Scene(*(boundary_panel(problem, m, f"draw {m.random_state}") for m in draws)),
+    caption="WELM on the same rows and settings, with three draws of seven units: three different boundaries.",
 )
 
 # %% [markdown]
@@ -107,72 +110,98 @@ alpha = roots * np.linalg.solve(np.eye(len(X)) + roots[:, None] * K * roots, roo
 wkelm = WKELM(C=C, sigma=sigma).fit(X, y)
 print("The same as the library's:", np.allclose(K @ alpha, wkelm.decision_function(X)))
 
+# %%
+show_source(KELM, WKELM)
+
 # %% [markdown]
 r"""
 ## Lab: the width
 
 **Predict.** What does the kernel matrix look like when $\sigma$ is tiny, and when it is huge? What
-happens to the boundary? Does the kernel cure the imbalance, with the class weights off?
+happens to the boundary? Does the kernel cure the imbalance, with the class weights off? Click to
+add a minority row in a bottom corner. How far does its pull reach, at each width?
 """
 
 
 # %%
-def kernel_lab(figure, problem, C, sigma, class_weights):
+def kernel_lab(problem, C, sigma, class_weights):
     method = WKELM if class_weights else KELM
     model = method(C=C, sigma=sigma).fit(problem.X, problem.y)
-    lesson.draw_kernel_and_fit(figure, problem, model)
+    plane = boundary_panel(problem, model, method.__name__)
+    return Scene(plane, lesson.kernel_panel(problem, sigma))
 
 
-Lab(
+width_lab = LiveLab(
     kernel_lab,
-    problem=problem,
+    problem=controls.editable(problem),
     C=controls.C_slider(4),
     sigma=controls.sigma_slider(),
     class_weights=controls.switch("class weights", start=True),
-    caption="A small σ memorises the rows, and a large one gives a nearly straight boundary.",
+    caption="σ sets how far a row's pull reaches. The brighter the matrix, the more rows count as alike.",
 )
+width_lab
 
 # %% [markdown]
 r"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-With a tiny $\sigma$, each row is like itself alone, and the matrix is the identity. The model gets
-every training row right, and a new row takes the class of whichever training row is nearest. That
-is **memorising**. With a huge $\sigma$, all rows look alike, the matrix is nearly all ones, and the
-boundary is nearly straight.
+With a tiny $\sigma$, each row is like itself alone, and the matrix is nearly the identity. A new
+row takes the class of whichever training row is nearest, bar a few close calls. That is
+**memorising**. A row that you add claims the ground that is nearest to it, and no more.
 
-Over 20 draws with class weights, G-mean is 0.66 at the far left, 0.87 at the starting width, and
-0.67 at the far right. A larger $C$ lets a wide kernel bend again, so the two settings must be tuned
-together.
+With a huge $\sigma$, all rows look alike, and the matrix is nearly all ones. Every row pulls
+everywhere, and at the starting $C$ the boundary is nearly straight.
 
-The kernel does not cure the imbalance. Without class weights, G-mean at the starting width is 0.63.
-Features and costs are separate choices.
+At that $C$, with class weights, the screen shows a G-mean of 0.68 at the far left, 0.88 at the
+starting width, and 0.67 at the far right. The kernel does not cure the imbalance. Without class
+weights, G-mean at the starting width is 0.66. Features and costs are separate choices.
+
+**A limit of the computer.** A float cannot hold a number much below $e^{-745}$, and rounds it to
+zero. This is called **underflow**. At the smallest $\sigma$, every similarity underflows at a point
+more than 0.43 from all the training rows. The library's output there is exactly zero, which it
+reads as majority. The labs draw what the formula says: at such a point they divide all the
+similarities by the largest, which changes no sign.
 
 </details>
 """
 
 # %% tags=["claims"]
-from tools.claims import claim, mean_gmean
+from elmlab.teaching import GRID, outputs_of
+from tools.claims import claim
 
-by_width = [mean_gmean(WKELM, sigma=2.0**e) for e in (-6, -1, 5)]
+
+def on_screen(exponent, class_weights=True):
+    return kernel_lab(problem, 2**4, 2.0**exponent, class_weights).panels
+
+
 claim(
-    "G-mean is 0.66 at the far left, 0.87 at the starting width, and 0.67 at the far right",
-    *by_width,
+    "a G-mean of 0.68 at the far left, 0.88 at the starting width, and 0.67 at the far right",
+    *(on_screen(exponent)[0].scores.gmean for exponent in (-6, -1, 5)),
 )
-claim("G-mean at the starting width is 0.63", mean_gmean(KELM, sigma=0.5))
-claim("gets every training row right", KELM(C=2**4, sigma=2**-6).fit(X, y).score(X, y) == 1)
+claim("G-mean at the starting width is 0.66", on_screen(-1, False)[0].scores.gmean)
+narrow, wide = (on_screen(exponent)[1].marks[0].values for exponent in (-6, 5))
+claim("the matrix is nearly the identity", np.mean(abs(narrow - np.eye(90)) < 0.01) > 0.99)
+claim("the matrix is nearly all ones", wide.min() > 0.99)
+
+distances = cdist(GRID, X)
+nearest, is_far = y[distances.argmin(axis=1)], distances.min(axis=1) > 0.43
+for method in (KELM, WKELM):
+    for cost in (2**-5, 2**4, 2**30):
+        narrow = method(C=cost, sigma=2**-6).fit(X, y)
+        agrees = (outputs_of(narrow, GRID) > 0) == nearest
+        claim("whichever training row is nearest, bar a few close calls", agrees.mean() > 0.98)
+        claim("The labs draw what the formula says", agrees[is_far].mean() > 0.98)
+claim("more than 0.43 from all", 745**0.5 * 2**-6, np.exp(-746) == 0, np.exp(-744) > 0)
+claim("is exactly zero", is_far.any(), not narrow.decision_function(GRID[is_far]).any())
+claim("reads as majority", not narrow.predict(GRID[is_far]).any())
+
 wide = WKELM(sigma=2**5).fit(X, y).decision_function(X)
 plane = np.column_stack([X, np.ones(len(X))])
 claim(
     "the boundary is nearly straight",
     np.corrcoef(wide, plane @ np.linalg.lstsq(plane, wide)[0])[0, 1] > 0.99,
 )
-claim("lets a wide kernel bend again", mean_gmean(WKELM, sigma=2**5, C=2**30) > 0.8)
-few = [
-    problem.scores(WELM(n_hidden=7, weight_range=4, random_state=s).fit(X, y)).gmean
-    for s in range(3)
-]
-claim("three different boundaries", np.ptp(few) > 0.01)
+claim("three different boundaries", np.ptp([problem.scores(m).gmean for m in draws]) > 0.01)
 
 # %% [markdown]
 """
@@ -245,7 +274,8 @@ lesson.kernel.check(kernel)
 # %% [markdown]
 r"""
 **2.** Simplify $\alpha = S(I + SKS)^{-1}ST$ until it looks like KELM's formula, with no square
-root in it. Then write it.
+root in it. Then write it. Your form should even take an infinite cost, which says that a row must
+be fitted exactly.
 """
 
 
@@ -258,17 +288,12 @@ lesson.weighted_alpha.check(weighted_alpha)
 
 # %% [markdown]
 r"""
-**3.** A good first guess for $\sigma$ is the median distance between two different training rows.
-Write it.
+**3. Reach a goal.** Go back to the lab. With $\sigma$ at the far right, make the boundary bend
+again, until the test G-mean is at least $0.85$. Then run this cell.
 """
 
-
 # %%
-def median_sigma(X):
-    return ...
-
-
-lesson.median_sigma.check(median_sigma)
+lesson.bend_a_wide_kernel.check(width_lab)
 
 # %% [markdown]
 """
@@ -283,7 +308,7 @@ r"""
 ## What to remember
 
 - A kernel ELM is the dual solve, with a similarity in place of $HH^\top$. Nothing in it is random.
-- A small $\sigma$ memorises, and a large one is nearly linear.
+- A small $\sigma$ memorises, and a large one is nearly linear unless $C$ is huge.
 - A kernel changes the features. The costs must still deal with the imbalance.
 - Memory grows as $N^2$, and time as $N^3$.
 

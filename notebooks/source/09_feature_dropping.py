@@ -14,16 +14,22 @@ follows a Cauchy distribution. The labs also offer wild noise after scaling to $
 """
 
 # %%
+from functools import lru_cache
+
 import numpy as np
 
 import elmlab
 from elmlab import FSUBKELM, UBKELM
-from elmlab.teaching import Lab
-from support import controls
+from elmlab.teaching import (
+    LiveLab,
+    Picture,
+    controls,
+    draw_problem,
+    draw_scene,
+    held_out_scores,
+    show_source,
+)
 from support import lesson09 as lesson
-from support.plots import Picture
-from support.problem import draw_problem
-from support.real_data import held_out_scores
 
 arch = draw_problem(seed=0)
 problems = {kind: lesson.with_third_feature(arch, kind) for kind in lesson.THIRD_FEATURES}
@@ -61,7 +67,8 @@ lies in both classes' ranges, and the **whole range** covers all the rows.
 | F2 | `overlap_ratio` | the shared range's length, over the whole range's | small |
 | F3 | `feature_efficiency` | the share of the rows that lie outside the shared range | large |
 
-The lab shows the rows of one balanced bag.
+The lab shows the rows of one balanced bag, with the ends of each class's range. Use those to check
+one F2 with a pencil. The rows are spread upwards only to keep them apart.
 
 **Predict.** Noise says nothing about the class, so its classes should overlap completely. Will
 $x_3$ then have the largest F2? Try several bags, and each kind of noise.
@@ -69,28 +76,30 @@ $x_3$ then have the largest F2? Try several bags, and each kind of noise.
 
 
 # %%
-def ranges_lab(figure, problems, third_feature, bag):
-    X, y = problems[third_feature].X, problems[third_feature].y
-    rows = UBKELM(n_bags=bag, random_state=0).fit(X, y).bags_[-1]
-    lesson.draw_ranges(figure, X[rows], y[rows])
+def ranges_lab(problems, bags, third_feature, bag):
+    problem, rows = problems[third_feature], bags[bag - 1]
+    return lesson.ranges_scene(problem.X[rows], problem.y[rows])
 
 
-Lab(
+LiveLab(
     ranges_lab,
     problems=problems,
+    bags=UBKELM(random_state=0).fit(arch.X, arch.y).bags_,
     third_feature=controls.menu("third feature", lesson.THIRD_FEATURES),
     bag=controls.slider("bag", range(1, 11), start=2),
-    size=(8.4, 2.8),
-    caption="One outlier stretches the whole range, so wild noise can seem to overlap least.",
+    caption="F2 is the grey length over the whole range.",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-For even noise, yes: over 20 draws, it has the largest F2 in 94% of the bags. But wild noise has the
-*smallest* F2 in 85% of them. F2 rests on four extreme values, and one outlier is enough to make the
-whole range dwarf the shared one. Scaling does not change any of the measures.
+Not always. Take the wild noise of bag 2. The shared range runs from −2.52 to 1.83, and the whole
+range from −13.19 to 5.62. So F2 is 4.35 / 18.81 = 0.23, the smallest of the three. F2 rests on four
+extreme values, and one outlier is enough to make the whole range dwarf the shared one.
+
+Over 20 draws of the data, even noise has the largest F2 in 94% of the bags. But wild noise has the
+*smallest* F2 in 85% of them. Scaling does not change any of the measures.
 
 F1 has a blind spot too. It is near zero for $x_1$, since both classes are centred on the same
 value, and yet $x_1$ is needed to draw the arch.
@@ -102,23 +111,29 @@ value, and yet $x_1$ is needed to draw the arch.
 from tools.claims import claim, over_draws
 
 
-def by_bag(kind, measure):
-    def values(p, seed):
-        p = lesson.with_third_feature(p, kind, seed)
-        bags = UBKELM(random_state=seed).fit(p.X, p.y).bags_
-        return [measure(p.X[bag], p.y[bag]) for bag in bags]
+def by_bag(p, seed):
+    """F2 in each bag for each kind of noise, and F1. A bag depends on the labels alone."""
+    bags, _ = lesson.ten_bags(tuple(p.y), seed)
+    X = np.hstack([lesson.with_third_feature(p, kind, seed).X for kind in lesson.THIRD_FEATURES])
+    return [
+        [f(X[bag], p.y[bag]) for f in (elmlab.overlap_ratio, elmlab.fisher_ratio)] for bag in bags
+    ]
 
-    return over_draws(values).reshape(-1, 3)
 
-
-even, wild, scaled = (
-    by_bag(kind, elmlab.overlap_ratio)
-    for kind in ("even noise", "wild noise", "wild noise, scaled")
-)
+by_F2, by_F1 = over_draws(by_bag).reshape(-1, 2, 9).swapaxes(0, 1)
+wild, scaled, even = np.split(by_F2, 3, axis=1)
+strip = ranges_lab(
+    problems, UBKELM(random_state=0).fit(arch.X, arch.y).bags_, "wild noise", 2
+).panels[2]
+shared, ends = strip["shared range"].x[0], np.sort(strip["minority"].x)[[0, -1]]
+claim("runs from −2.52 to 1.83, and the whole range from −13.19 to 5.62", *shared, *ends)
+lengths = np.ptp(shared.round(2)), np.ptp(ends.round(2))
+claim("4.35 / 18.81 = 0.23", *lengths, lengths[0] / lengths[1], "F2 = 0.23" in strip.title)
+claim("the smallest of the three", wild[1].argmin() == 2)
 claim("the largest F2 in 94% of the bags", np.mean(even.argmax(axis=1) == 2))
 claim("F2 in 85% of them", np.mean(wild.argmin(axis=1) == 2))
 claim("Scaling does not change any of the measures", np.allclose(wild, scaled))
-claim("It is near zero for", by_bag("even noise", elmlab.fisher_ratio)[:, 0].mean() < 0.1)
+claim("It is near zero for", by_F1[:, 0].mean() < 0.1)
 
 # %% [markdown]
 """
@@ -139,24 +154,41 @@ Picture(
 )
 
 # %%
-from elmlab import KELM
+from scipy.spatial.distance import cdist
+
+
+def F2_of_each_feature(rows, labels):
+    a, b = rows[labels == 0], rows[labels == 1]
+    shared = np.minimum(a.max(axis=0), b.max(axis=0)) - np.maximum(a.min(axis=0), b.min(axis=0))
+    return shared.clip(min=0) / np.ptp(rows, axis=0)
+
+
+def fit_member(X, y, bag, dropped, C, sigma):
+    columns = tuple(column for column in range(3) if column != dropped)
+    rows, T = X[bag][:, columns], np.where(y[bag] == 1, 1.0, -1.0)
+    K = np.exp(-cdist(rows, rows, "sqeuclidean") / sigma**2)
+    return lesson.Member(bag, columns, alpha=np.linalg.solve(np.eye(len(bag)) / C + K, T))
+
 
 problem = problems["wild noise"]
 X, y = problem.X, problem.y
 model = FSUBKELM(C=2**4, sigma=0.5, random_state=0).fit(X, y)
 
-outputs = []
+members = []
 for bag in model.bags_:
-    rows, labels = X[bag], y[bag]
-    a, b = rows[labels == 0], rows[labels == 1]
-    shared = np.minimum(a.max(axis=0), b.max(axis=0)) - np.maximum(a.min(axis=0), b.min(axis=0))
-    overlap = shared.clip(min=0) / np.ptp(rows, axis=0)  # F2, for each feature
-    keep = np.arange(3) != overlap.argmin()
-    member = KELM(C=2**4, sigma=0.5).fit(rows[:, keep], labels)
-    outputs.append(member.decision_function(problem.X_test[:, keep]))
-
-by_hand = np.mean(outputs, axis=0)
+    least = F2_of_each_feature(X[bag], y[bag]).argmin()
+    members.append(fit_member(X, y, bag, least, C=2**4, sigma=0.5))
+by_hand = lesson.members_outputs(problem.X_test, X, members, 0.5).mean(axis=1)  # as in lesson 08
 print("The same as the library's:", np.allclose(by_hand, model.decision_function(problem.X_test)))
+Picture(
+    draw_scene,
+    scene=lesson.drops_scene(problem, model),
+    size=(8.4, 2.6),
+    caption="With wild noise, 8 of these 10 bags drop the noise, and the others drop x₁.",
+)
+
+# %%
+show_source(FSUBKELM)
 
 # %% [markdown]
 """
@@ -166,35 +198,59 @@ Suppose that FS-UBKELM beats UBKELM. The credit might belong to the rule, or mer
 members different features. A **control** is a variant that tells these apart. We use two: drop the
 *most* overlapping feature, and drop one *at random*. All of them get the same bags.
 
-**Predict.** For each kind of third feature, does Choudhary's rule help or harm?
+A page has no room for $x_3$, so the boundaries are drawn where $x_3$ has its median value. The
+scores use each test row's own $x_3$.
+
+**Predict.** What does a member's boundary look like if its bag drops $x_1$? For each kind of third
+feature, does Choudhary's rule help or harm?
 """
 
 
 # %%
-def dropping_lab(figure, problems, third_feature, drop, C, sigma):
-    problem = problems[third_feature]
-    shared = dict(C=C, sigma=sigma, random_state=0)
-    undropped = UBKELM(**shared).fit(problem.X, problem.y)
-    model = FSUBKELM(drop=drop, **shared).fit(problem.X, problem.y)
-    lesson.draw_drops(figure, problem, model, undropped)
+def fit_members(noisy, drop, C, sigma, seed=0):
+    X, y = noisy.X, noisy.y
+    bags, at_random = lesson.ten_bags(tuple(y), seed)
+    F2 = np.array([F2_of_each_feature(X[bag], y[bag]) for bag in bags])
+    dropped = {
+        "none": [None] * len(bags),
+        "least_overlap": F2.argmin(axis=1),
+        "most_overlap": F2.argmax(axis=1),
+        "random": at_random,
+    }[drop]
+    return [fit_member(X, y, bag, dropped[j], C, sigma) for j, bag in enumerate(bags)]
 
 
-Lab(
+@lru_cache(maxsize=1)  # showing another bag needs no new fit
+def with_and_without(problem, third_feature, drop, C, sigma):
+    noisy = lesson.with_third_feature(problem, third_feature)
+    return noisy, fit_members(noisy, drop, C, sigma), fit_members(noisy, "none", C, sigma)
+
+
+def dropping_lab(problem, third_feature, drop, C, sigma, bag):
+    noisy, members, undropped = with_and_without(problem, third_feature, drop, C, sigma)
+    return lesson.bag_beside_vote(noisy, members, undropped, sigma, bag)
+
+
+LiveLab(
     dropping_lab,
-    problems=problems,
+    problem=controls.editable(arch),
     third_feature=controls.menu("third feature", lesson.THIRD_FEATURES),
     drop=controls.menu("drop rule", lesson.RULES),
     C=controls.C_slider(4),
     sigma=controls.sigma_slider(),
-    size=(8.4, 3.3),
-    caption="The rule helps when the feature of least F2 is the noise, and harms when it is a useful one.",
+    bag=controls.slider("show bag", range(1, 11), start=1),
+    caption="Each bag drops one feature, and the members then vote.",
 )
 
 # %% [markdown]
 r"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-It depends on the noise. Here is the mean G-mean over 20 draws, at the starting $C$ and $\sigma$.
+A member without $x_1$ cannot tell left from right, so its boundary is made of level lines. Bag 1
+is such a member at the start. It is outvoted: the vote scores 0.87, against 0.77 with no drop. With
+even noise the same rule scores 0.74, against 0.81.
+
+So it depends on the noise. Here is the mean G-mean over 20 draws, at the starting $C$ and $\sigma$.
 
 | Third feature | No drop | Least overlap | Most overlap | At random |
 |---|---|---|---|---|
@@ -207,7 +263,7 @@ Scale the features, and the gain is gone: the outliers squeeze all the other val
 together, so that it does no harm. With even noise the rule drops a useful feature, and is the worst
 of the four.
 
-A random drop is never the best, and never a disaster.
+In this table, a random drop is never the best, and never a disaster.
 
 </details>
 """
@@ -216,13 +272,34 @@ A random drop is never the best, and never a disaster.
 # %% tags=["claims"]
 def by_rule(kind):
     def measure(p, seed):
-        p, shared = lesson.with_third_feature(p, kind, seed), dict(sigma=0.5, random_state=seed)
-        models = [UBKELM(**shared), *(FSUBKELM(drop=rule, **shared) for rule in lesson.RULES)]
-        return [p.scores(m.fit(p.X, p.y)).gmean for m in models]
+        p = lesson.with_third_feature(p, kind, seed)
+        fits = [m for rule in ["none", *lesson.RULES] for m in fit_members(p, rule, 16, 0.5, seed)]
+        votes = lesson.members_outputs(p.X_test, p.X, fits, 0.5).reshape(-1, 4, 10).mean(axis=2)
+        return [p.scores_of(vote).gmean for vote in votes.T]
 
     return over_draws(measure)
 
 
+def on_screen(kind):
+    scene = dropping_lab(arch, kind, "least_overlap", 2**4, 0.5, 1)
+    return scene, scene.panels[1].scores.gmean, ubkelm_gmean(problems[kind])
+
+
+scene, *gmeans = on_screen("wild noise")
+claim("the vote scores 0.87, against 0.77 with no drop", *gmeans, "0.77 with" in scene.caption)
+claim("the same rule scores 0.74, against 0.81", *on_screen("even noise")[1:])
+claim("Bag 1 is such a member", 1, model.dropped_[0] == 0)
+claim("made of level lines", np.ptp(scene.panels[0].marks[0].values, axis=1).max() < 1e-9)
+claim(
+    "8 of these 10 bags drop the noise, and the others drop x₁",
+    model.dropped_.count(2),
+    len(model.bags_),
+    1 not in model.dropped_,
+)
+for rule in lesson.RULES:
+    fitted = FSUBKELM(drop=rule, sigma=0.5, random_state=0).fit(X, y)
+    ours = lesson.members_outputs(X, X, fit_members(problem, rule, 16, 0.5), 0.5).mean(axis=1)
+    claim("All of them get the same bags", np.allclose(ours, fitted.decision_function(X)))
 table = {kind: by_rule(kind) for kind in lesson.THIRD_FEATURES}
 wild, scaled, even = (scores.mean(axis=0) for scores in table.values())
 claim("| wild noise | 0.78 | 0.87 | 0.72 | 0.82 |", *wild)
@@ -240,7 +317,7 @@ claim(
 )
 claim(
     "A feature of pure noise makes UBKELM worse",
-    max(wild[0], even[0]) < over_draws(lambda p, _: ubkelm_gmean(p)).mean(),
+    max(gmeans[1], ubkelm_gmean(problems["even noise"])) < ubkelm_gmean(arch) - 0.05,
 )
 
 # %% [markdown]
@@ -282,7 +359,7 @@ matter. Lesson 11 uses all of Choudhary's datasets, and the paper's whole search
 
 ## Exercises
 
-In each exercise, `a` and `b` hold one feature's values in the two classes.
+In the first two, `a` and `b` hold one feature's values in the two classes.
 
 **1.** Write F2. Ranges that do not meet share nothing. A constant feature overlaps completely.
 """
@@ -297,20 +374,7 @@ lesson.F2.check(F2)
 
 # %% [markdown]
 """
-**2.** Write F1. Use the variance that `np.var` gives by default.
-"""
-
-
-# %%
-def F1(a, b):
-    return ...
-
-
-lesson.F1.check(F1)
-
-# %% [markdown]
-"""
-**3.** Write F3. The ends of the shared range count as inside it.
+**2.** Write F3. The ends of the shared range count as inside it.
 """
 
 
@@ -320,6 +384,33 @@ def F3(a, b):
 
 
 lesson.F3.check(F3)
+
+# %% [markdown]
+"""
+**3. By hand.** A feature has the values 1 and 3 in the minority, and 4, 6, 8 and 10 in the majority.
+Work out its F1, to two decimals. A variance here divides by the number of values.
+"""
+
+# %%
+F1 = ...
+
+lesson.F1.check(F1)
+
+# %% [markdown]
+"""
+**4. Run an experiment.** Fit `FSUBKELM(random_state=0)` to the rows with even noise, and count the
+bags whose `dropped_` is the noise, column 2. Then spoil one value in a copy of the rows: set the
+noise to 50 in the last row, which is a minority row. Fit and count again. Does the rule answer to
+a feature's `"usefulness"`, to its `"range"`, or to `"chance"`?
+"""
+
+# %%
+even = lesson.with_third_feature(arch, "even noise")  # its rows are even.X, and its labels even.y
+
+noise_dropped = [..., ...]  # before, and after
+conclusion = ...
+
+lesson.noise_dropped.check(noise_dropped, conclusion)
 
 # %% [markdown]
 """

@@ -30,12 +30,17 @@ Two of the new ones just combine choices that you know. The other two each add o
 import numpy as np
 
 from elmlab import BWELM, CCRKELM, CSKELM, ELM, KELM, UBKELM, UBRKWELM, WELM, WKELM
-from elmlab.teaching import Lab
-from support import controls
+from elmlab.teaching import (
+    LiveLab,
+    Picture,
+    Scene,
+    controls,
+    draw_problem,
+    draw_scene,
+    held_out_scores,
+    show_source,
+)
 from support import lesson10 as lesson
-from support.plots import Picture, show_fits
-from support.problem import draw_problem
-from support.real_data import held_out_scores
 
 problem = draw_problem(seed=0)
 X, y = problem.X, problem.y
@@ -60,6 +65,9 @@ for name, (model, class_costs) in relatives.items():
     imitation = KELM(C=1, sigma=sigma).fit(X, y, sample_weight=class_costs[y])
     same = np.allclose(imitation.decision_function(X), model.fit(X, y).decision_function(X))
     print(f"{name} is KELM with other costs: {same}")
+
+# %%
+show_source(CSKELM, CCRKELM)
 
 # %% [markdown]
 """
@@ -86,6 +94,9 @@ layers = [np.exp(-cdist(X, X[bag], "sqeuclidean") / sigma**2) for bag in reduced
 by_hand = np.mean([H @ ridge(H, T, C / sizes[y]) for H in layers], axis=0)
 print("The same as the library's:", np.allclose(by_hand, reduced.decision_function(X)))
 
+# %%
+show_source(UBRKWELM)
+
 # %% [markdown]
 r"""
 ## Boosting
@@ -100,6 +111,10 @@ so that $c_i = C D_i$. At first, each class splits a half evenly among its rows.
 3. Multiply the shares of the rows that it gets right by $e^{-v}$.
 4. Rescale each class's shares to add up to a half again.
 
+Boosting can end early. A member with $\varepsilon \ge 1/2$ is no better than a coin, and its vote
+would count for nothing, or count against it. So it is thrown away, and the rounds stop. They also
+stop after a member that makes no mistake.
+
 To answer, each member says $+1$ or $-1$, and these are added up with the weights $v$.
 
 This is lesson 06 turned upside down. There, a badly fitted row lost weight. Here it gains.
@@ -108,29 +123,40 @@ This is lesson 06 turned upside down. There, a badly fitted row lost weight. Her
 # %%
 boosted = BWELM(n_hidden=50, C=2**8, n_rounds=5, weight_range=4, random_state=0).fit(X, y)
 
-D, shares, votes = 1 / (2 * sizes[y]), [], []
-for units in boosted.layers_:  # the random units of each round
+D, shares, errors, votes = 1 / (2 * sizes[y]), [], [], []
+for units in boosted.layers_:  # the random units of each member that was kept
     H = 1 / (1 + np.exp(-(X @ units[:, :2].T + units[:, 2])))
     wrong = np.sign(H @ ridge(H, T, 2**8 * D)) != T
     shares.append(D)
-    votes.append(np.log((1 - D[wrong].sum()) / D[wrong].sum()))
+    errors.append(D[wrong].sum())
+    votes.append(np.log((1 - errors[-1]) / errors[-1]))
     D = np.where(wrong, D, D * np.exp(-votes[-1]))
     D = D / (2 * np.bincount(y, weights=D)[y])
 
 print("The same votes as the library's:", np.allclose(votes, boosted.alphas_))
+print(f"Members kept: {len(votes)}, of at most {boosted.n_rounds}")
 Picture(
-    lesson.draw_rounds,
-    problem=problem,
-    shares=shares,
+    draw_scene,
+    scene=lesson.rounds_scene(problem, shares, errors),
     size=(8.4, 3.4),
     caption="A marker's area is its row's share of the cost. Boosting piles the cost on the rows where the classes overlap.",
 )
 
 # %% [markdown]
+"""
+We asked for five rounds, and the picture has three. As the cost gathers on rows that no smooth
+boundary can get right, the error climbs from 0.155 to 0.449. The fourth member's is 0.523, which is
+worse than a coin's, so boosting stopped there.
+"""
+
+# %%
+show_source(BWELM)
+
+# %% [markdown]
 r"""
 ## Lab: meet the family
 
-BWELM has no $\sigma$, so that slider changes only the left panel when BWELM is chosen.
+BWELM has no $\sigma$, so that slider changes only KELM's panel when BWELM is chosen.
 
 **Predict.** At the starting settings, how far apart will the five methods' scores be?
 """
@@ -142,49 +168,71 @@ def family(C, sigma, seed=0):
         "WKELM": WKELM(C=C, sigma=sigma),
         "CSKELM": CSKELM(C=C, sigma=sigma),
         "CCRKELM": CCRKELM(class_C={0: C / 10, 1: C}, sigma=sigma),
-        "UBRKWELM": UBRKWELM(C=C, sigma=sigma, random_state=seed),
+        "UBRKWELM": UBRKWELM(C=C, sigma=sigma, n_bags=10, random_state=seed),
         "BWELM": BWELM(C=C, n_hidden=50, weight_range=4, random_state=seed),
     }
 
 
-def family_lab(figure, problem, method, C, sigma):
-    models = {"KELM": KELM(C=C, sigma=sigma), method: family(C, sigma)[method]}
-    show_fits(figure, problem, {name: m.fit(problem.X, problem.y) for name, m in models.items()})
+def family_lab(problem, method, C, sigma):
+    models = {method: family(C, sigma)[method], "KELM": KELM(C=C, sigma=sigma)}
+    fits = {name: model.fit(problem.X, problem.y) for name, model in models.items()}
+    return Scene(*(lesson.method_panel(problem, fit, name) for name, fit in fits.items()))
 
 
-Lab(
+family_view = LiveLab(
     family_lab,
-    problem=problem,
+    problem=controls.editable(problem),
     method=controls.menu("method", family(1, 1), start="CSKELM"),
     C=controls.C_slider(4),
     sigma=controls.sigma_slider(),
-    caption="Every method that balances the classes draws much the same boundary, far from KELM's.",
+    caption="The chosen method makes up for the imbalance through its costs, and plain KELM does not.",
 )
+family_view
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-Not far. Over 20 draws, the five mean G-means run from 0.83 to 0.87,
-and KELM's is 0.63. What matters is *that* the classes are balanced, and much less *how*.
+Not far. On the screen the five G-means run from 0.82 to 0.88, and KELM's is 0.66. Their means over
+20 draws run from 0.83 to 0.87, against 0.63. What matters here is *that* the classes are balanced,
+and much less *how*. That does not hold at every setting, as the first exercise shows.
 
 </details>
 """
 
 # %% tags=["claims"]
-from support.problem import best_rule
-from tools.claims import claim, mean_gmean, over_draws
+from elmlab.teaching import best_rule
+from tools.claims import claim, over_draws
 
-means = over_draws(
-    lambda p, seed: [p.scores(m.fit(p.X, p.y)).gmean for m in family(16, 0.5, seed).values()]
-).mean(axis=0)
-claim("run from 0.83 to 0.87", means.min(), means.max())
-claim("KELM's is 0.63", mean_gmean(KELM, sigma=0.5))
+
+def gmeans(p, seed):
+    models = [*family(16, 0.5, seed).values(), KELM(sigma=0.5)]
+    return [p.scores(m.fit(p.X, p.y)).gmean for m in models]
+
+
+by_draw = over_draws(gmeans)
+*means, plain = by_draw.mean(axis=0)
+claim("run from 0.83 to 0.87, against 0.63", min(means), max(means), plain)
+scenes = [family_lab(problem, method, 16, 0.5) for method in family(1, 1)]
+shown = [scene.panels[0].scores.gmean for scene in scenes]
+claim(
+    "run from 0.82 to 0.88, and KELM's is 0.66",
+    min(shown),
+    max(shown),
+    scenes[0].panels[1].scores.gmean,
+    np.allclose(shown, by_draw[0, :5]),
+)
 overlapping = abs(best_rule(X)) < 2
 claim(
     "piles the cost on the rows where the classes overlap",
     shares[-1][overlapping].sum() > shares[0][overlapping].sum() + 0.1,
 )
+claim("the picture has three", len(shares) == 3)
+claim("the error climbs from 0.155 to 0.449", errors[0], errors[-1])
+# A round's units depend on the seed alone, and at this C boosting keeps the fourth.
+units = BWELM(**boosted.get_params() | {"C": 2**12}).fit(X, y).layers_[3]
+H = 1 / (1 + np.exp(-(X @ units[:, :2].T + units[:, 2])))
+claim("The fourth member's is 0.523", D[np.sign(H @ ridge(H, T, 2**8 * D)) != T].sum())
 
 # %% [markdown]
 """
@@ -243,27 +291,36 @@ Picture(
 """
 ## Exercises
 
-**1.** Write the weight of a boosted member's vote, for two classes. `D` holds the rows' shares,
-and `wrong` is True where the member erred.
+**1. Reach a goal.** In the lab, choose CSKELM, and make its class costs useless: find settings at
+which its test G-mean is within $0.02$ of plain KELM's. Then run this cell.
 """
 
+# %%
+lesson.make_costs_useless.check(family_view)
+
+# %% [markdown]
+"""
+**2. By hand.** There are ten majority rows and two minority rows. Boosting's first member gets one
+row of each class wrong. What is the weight of its vote, to two decimals?
+"""
 
 # %%
-def member_vote(D, wrong):
-    return ...
-
+member_vote = ...
 
 lesson.member_vote.check(member_vote)
 
 # %% [markdown]
 """
-**2.** Write the shares for the next round. The labels are 0 and 1.
+**3. Find the bug.** This should give the shares for the next round, where `wrong` is True for the
+rows that the member got wrong, and the labels are 0 and 1. Mend it.
 """
 
 
 # %%
 def next_shares(D, wrong, y, vote):
-    return ...
+    class_totals = np.bincount(y, weights=D)
+    D = np.where(wrong, D, D * np.exp(-vote))
+    return D / (2 * class_totals[y])
 
 
 lesson.next_shares.check(next_shares)

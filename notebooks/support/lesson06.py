@@ -1,18 +1,30 @@
 """Lesson 06: the parameter-free iteration."""
 
+from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from elmlab import ParameterFreeELM
-from elmlab.teaching import Exercise, Quiz
-from support.plots import GREEN, PURPLE, draw_fit, draw_flow, legend_below, panels, title
-from support.problem import Problem
+from elmlab.teaching import (
+    GREEN,
+    GREY,
+    PURPLE,
+    Axis,
+    Dice,
+    Exercise,
+    FindTheBug,
+    Panel,
+    Problem,
+    Quiz,
+    Scene,
+    boundary_panel,
+    draw_flow,
+)
 
-LEFT_OUT = "#E8E8E8"
+_LIBRARY_STOPS: dict[str, Any] = {"colour": GREY, "label": "the library stops", "style": "dotted"}
 
 
 def with_false_rows(problem: Problem, n: int, seed: int = 0) -> Problem:
@@ -33,52 +45,90 @@ def draw_steps(figure: Figure) -> None:
     draw_flow(figure, steps, (4, 1, "repeat until the objective stops falling"))
 
 
-def draw_iteration(figure: Figure, model: ParameterFreeELM, problem: Problem, number: int) -> None:
-    """Draw the boundary and the kept rows at one iteration, beside the weights at all of them."""
-    left, right = panels(figure, 2)
-    beta, weights = model.beta_history_[number - 1], model.weight_history_[number - 1]
-    draw_fit(left, f"iteration {number}", lambda points: model.hidden(points) @ beta, problem)
-    ring: dict[str, Any] = {"markerfacecolor": "none", "markeredgewidth": 0.6, "markersize": 7}
-    left.plot(*problem.X[weights > 0].T, "ko", label="kept", **ring)
-    _draw_heatmap(figure, right, model.weight_history_, problem.y)
-    right.axvline(number, color="red", linewidth=1.5, label="this iteration")
-    legend_below(figure, left, right)
+def false_rows_panel(noisy: Problem, n_false: int, model: Any, name: str) -> Panel:
+    """Return a model's boundary, with a cross on each of the last `n_false` rows."""
+    is_false = np.arange(len(noisy.y)) >= len(noisy.y) - n_false
+    if isinstance(model, ParameterFreeELM):
+        panel = _kept_rows_panel(noisy, model, name, model.weight_history_[-1])
+    else:
+        panel = boundary_panel(noisy, model, name)
+    panel.facts["label"] = np.where(is_false, "false", "true")
+    if n_false:
+        x1, x2 = noisy.X[is_false].T
+        panel.points(x1, x2, PURPLE, "false row", marker="x", size=8, rows=np.flatnonzero(is_false))
+    return panel
 
 
-def _draw_heatmap(figure: Figure, axes: Axes, history: np.ndarray, y: np.ndarray) -> None:
+def _kept_rows_panel(problem: Problem, model: Any, name: str, weights: np.ndarray) -> Panel:
+    kept = np.flatnonzero(weights)
+    texts = [f"{weight:,.2f}" if weight else "left out" for weight in weights]
+    panel = boundary_panel(problem, model, name, facts={"weight": texts}, faded=weights == 0)
+    widths = 11 + 1.3 * np.log10(weights[kept]).clip(0)
+    x1, x2 = problem.X[kept].T
+    return panel.points(x1, x2, label="kept", marker="ring", size=widths, opacity=0.7, rows=kept)
+
+
+def linked_view(problem: Problem, model: ParameterFreeELM, iteration: int) -> Scene:
+    """Return the boundary at one iteration, beside the objective and the weights at all of them."""
+    model_then = copy(model)
+    model_then.beta_ = model.beta_history_[iteration - 1]
+    weights = model.weight_history_[iteration - 1]
+    plane = _kept_rows_panel(problem, model_then, f"iteration {iteration}", weights)
+
+    F = model.objective_history_
+    objective = _curve("the objective F", "F / its first value", F, GREEN)
+    objective.rule(x=_where_the_library_stops(F), **_LIBRARY_STOPS)
+    heatmap = _heatmap(model, problem.y)
+    heatmap.facts = plane.facts
+    for panel in (objective, heatmap):
+        panel.rule(x=iteration, colour="red", label="this iteration")
+    return Scene(plane, [objective, heatmap])
+
+
+def _heatmap(model: ParameterFreeELM, y: np.ndarray) -> Panel:
+    history = model.weight_history_
     ever_kept = np.flatnonzero(history.any(axis=0))
-    order = ever_kept[np.lexsort([history[-1, ever_kept], y[ever_kept]])]
-    logs = np.ma.log10(history[:, order].T)  # a weight of 0 is masked
-    cells = axes.imshow(
-        logs,
-        colormaps["viridis"].with_extremes(bad=LEFT_OUT),
-        vmin=-1,
-        vmax=6,
-        aspect="auto",
-        origin="lower",
-        interpolation="none",
-        extent=(0.5, len(history) + 0.5, 0, len(order)),
-    )
-    n_majority = np.sum(y[order] == 0)
-    axes.axhline(n_majority, color="black")
-    middles = [n_majority / 2, (n_majority + len(order)) / 2]
-    axes.set_yticks(middles, ["majority", "minority"], rotation=90, va="center")
-    axes.set(xlabel="iteration", ylabel="one line for each row", xticks=[1, 10, 20, 30])
-    title(axes, "the rows that were ever kept\n(grey: left out)")
-    bar = figure.colorbar(cells, ax=axes, label="weight", fraction=0.2)
-    bar.set_ticks([0, 3, 6], labels=["1", "10³", "10⁶"])
+    # By class, then by final weight. Of the rows left out, the longest kept come last.
+    keys = [np.count_nonzero(history, axis=0), history[-1], y]
+    order = ever_kept[np.lexsort([key[ever_kept] for key in keys])]
+    border = np.sum(y[order] == 0) - 0.5
+    classes = Axis(ticks={border / 2: "majority", (border + len(order)) / 2: "minority"})
+    iterations = _iterations(len(history))
+    heaviest = 1e6 if model.weighting == "squared" else 1e3
+    scale = Axis("weight", (0.1, heaviest), log=True)
+    panel = Panel(f"the {len(order)} rows that were ever kept", iterations, classes)
+    panel.field(history[:, order].T, scale, x=iterations.limits, missing="left out", rows=order)
+    return panel.rule(y=border, width=1)
 
 
-def draw_convergence(figure: Figure, F: np.ndarray, J: np.ndarray, stop: int) -> None:
-    row = panels(figure, 2)
-    curves = [(F, "F", "the objective that is minimised", GREEN), (J, "J", "Li's J", PURPLE)]
-    for axes, (values, name, heading, colour) in zip(row, curves, strict=True):
-        axes.plot(np.arange(1, len(values) + 1), values / values[0], ".-", color=colour)
-        axes.axvline(stop, color="black", linestyle=":", label="where the library stops")
-        axes.set(xlabel="iteration", ylabel=f"{name}, over its first value")
-        axes.locator_params(nbins=4)
-        title(axes, heading)
-    legend_below(figure, row[0])
+def _iterations(n: int) -> Axis:
+    return Axis("iteration", (0.5, n + 0.5), [1, *range(10, n + 1, 10)])
+
+
+def _curve(heading: str, label: str, values: np.ndarray, colour: str) -> Panel:
+    numbers, relative = np.arange(1, len(values) + 1), values / values[0]
+    panel = Panel(heading, _iterations(len(values)), label)
+    return panel.line(numbers, relative, colour).points(numbers, relative, colour, size=4)
+
+
+def _where_the_library_stops(F: np.ndarray) -> int:
+    is_settled = np.abs(np.diff(F)) < ParameterFreeELM().tol * F[1:]
+    return int(is_settled.argmax()) + 2 if is_settled.any() else len(F)
+
+
+def convergence_scene(F: np.ndarray, J: np.ndarray) -> Scene:
+    panels = []
+    for name, heading, values, colour in [
+        ("F", "the objective F", F, GREEN),
+        ("J", "Li's J", J, PURPLE),
+    ]:
+        rises = np.flatnonzero(np.diff(values) > 1e-6 * values[1:]) + 1  # less may be rounding
+        panel = _curve(
+            f"{heading}\nrises: {len(rises)}", f"{name} / its first value", values, colour
+        )
+        panel.points(rises + 1, values[rises] / values[0], label="a rise", marker="ring", size=9)
+        panels.append(panel.rule(x=_where_the_library_stops(F), **_LIBRARY_STOPS))
+    return Scene(*panels, height=260)
 
 
 def _keep_rows(loss: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -90,28 +140,33 @@ def _keep_rows(loss: np.ndarray, y: np.ndarray) -> np.ndarray:
     return kept
 
 
-def _l21_weights(loss: np.ndarray, delta: float) -> np.ndarray:
-    return 1 / (2 * np.sqrt(loss + delta))
+def _losses_kept(keep: Callable, loss: np.ndarray, y: np.ndarray) -> dict[str, Any]:
+    """Describe a choice by its losses, so that either of two tied rows will do."""
+    kept = np.ravel(keep(loss.copy(), y.copy()))
+    if len(kept) != len(y) or not np.isin(kept, [0, 1]).all():
+        return {"has True or False for every row": False}
+    losses = {f"losses kept in class {c}": np.sort(loss[(kept == 1) & (y == c)]) for c in set(y)}
+    return {"has True or False for every row": True, **losses}
 
 
-def _next_beta(H: np.ndarray, T: np.ndarray, beta: np.ndarray, C: float) -> np.ndarray:
-    costs = C / ((H @ beta - T) ** 2 + 1e-6)
-    return np.linalg.solve(np.eye(len(beta)) + H.T @ (costs[:, None] * H), H.T @ (costs * T))
+def _keep_up_to_the_kth_loss(loss: np.ndarray, y: np.ndarray) -> np.ndarray:
+    kept = _keep_rows(loss, y)
+    return loss <= np.array([loss[kept & (y == label)].max() for label in y])
 
 
-def _solve_with(H: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    return np.linalg.solve(np.eye(H.shape[1]) + H.T @ (costs[:, None] * H), H.T @ (costs * T))
+def _keep_positions_within_classes(loss: np.ndarray, y: np.ndarray) -> np.ndarray:
+    k = np.bincount(y).min()
+    return np.isin(range(len(y)), [np.argsort(loss[y == label])[:k] for label in set(y)])
 
-
-_rng = np.random.default_rng(6)
 
 keep_rows = Exercise(
     _keep_rows,
     cases=[
         (np.array([0.3, 0.1, 0.2, 2.0]), np.array([0, 0, 0, 1])),
-        (_rng.permutation(9) / 10, np.array([1, 0, 1, 1, 0, 1, 0, 1, 1])),
-        (_rng.permutation(10) / 10, np.repeat([0, 1, 2], [5, 2, 3])),
+        (np.array([0.5, 0.2, 0.2, 0.9, 0.2, 0.1]), np.array([1, 0, 0, 1, 0, 0])),
     ],
+    random=lambda dice: (dice.values(12) ** 2, dice.labels(12)),
+    observe=_losses_kept,
     hint="For each class, `np.flatnonzero(y == label)` gives its rows. Sort those by their loss.",
     mistakes={
         "Those are the rows of highest loss. The method trusts the rows that it fits well.": (
@@ -123,41 +178,94 @@ keep_rows = Exercise(
         "Those are the rows' positions. Return True or False for every row.": (
             lambda loss, y: np.flatnonzero(_keep_rows(loss, y))
         ),
+        "When losses tie, that keeps more than k rows. Count rows, and do not compare losses.": (
+            _keep_up_to_the_kth_loss
+        ),
+        "Those positions count within one class. Turn them into positions among all the rows.": (
+            _keep_positions_within_classes
+        ),
+        "A third class is forgotten. Go through every label in `y`.": (
+            lambda loss, y: _keep_rows(loss, y) & (y < 2)
+        ),
     },
 )
 
+
+def _l21_weights(loss: np.ndarray, delta: float) -> np.ndarray:
+    return 1 / (2 * np.sqrt(loss + delta))
+
+
+_NO_DELTA = "δ is missing. It is tiny, but without it a perfectly fitted row's weight is infinite."
+
 l21_weights = Exercise(
     _l21_weights,
-    cases=[(np.array([0.0, 3.0, 8.0]), 1.0), (_rng.random(5), 1e-6), (np.array([0.0, 4.0]), 0.01)],
+    cases=[(np.array([0.0, 3.0, 8.0]), 1.0), (np.array([0.0, 0.25, 4.0]), 1e-6)],
+    random=lambda dice: (dice.values(5) ** 2, float(dice.choice([1e-6, 0.01, 0.5]))),
     hint="The weight is the slope of √(loss + δ), as a function of the loss.",
     mistakes={
         "That is the squared weighting: the slope of a logarithm, and not of a square root.": (
             lambda loss, delta: 1 / (loss + delta)
         ),
         "Nearly. Differentiating a square root leaves a constant factor.": (
-            lambda loss, delta: 1 / np.sqrt(loss + delta)
+            lambda loss, delta: 2 * _l21_weights(loss, delta)
         ),
-        "Without δ, a perfectly fitted row gets an infinite weight.": (
-            lambda loss, delta: 1 / (2 * np.sqrt(loss))
+        _NO_DELTA: lambda loss, delta: _l21_weights(loss, 0),
+        "δ belongs under the square root, beside the loss.": (
+            lambda loss, delta: 1 / (2 * np.sqrt(loss) + delta)
+        ),
+        "`loss` is already the squared error, so do not square it again.": (
+            lambda loss, delta: _l21_weights(loss**2, delta)
+        ),
+        "Use the argument `delta`, which need not be the library's value.": (
+            lambda loss, delta: _l21_weights(loss, 1e-6)
         ),
     },
 )
 
-next_beta = Exercise(
+
+def _next_beta(H: np.ndarray, T: np.ndarray, beta: np.ndarray, C: float) -> np.ndarray:
+    loss = (H @ beta - T) ** 2
+    roots = np.sqrt(C / (loss + 1e-6))
+    A, B = roots[:, None] * H, roots * T
+    return np.linalg.solve(np.eye(len(beta)) + A.T @ A, A.T @ B)
+
+
+def _step_with(costs_of: Callable[[np.ndarray, float], np.ndarray]) -> Callable:
+    """Return a step that turns the losses and C into costs in its own way."""
+
+    def step(H: np.ndarray, T: np.ndarray, beta: np.ndarray, C: float) -> np.ndarray:
+        weighted = H.T * costs_of((H @ beta - T) ** 2, C)
+        return np.linalg.solve(np.eye(len(beta)) + weighted @ H, weighted @ T)
+
+    return step
+
+
+def _draw_step(dice: Dice) -> tuple[Any, ...]:
+    T = dice.choice([-1.0, 1.0], 6)
+    return dice.values(6, 3), T, dice.normal(size=3).round(2), float(dice.choice([0.5, 2, 16]))
+
+
+next_beta = FindTheBug(
     _next_beta,
+    bug="The rows of H were scaled, and their targets were not. Li's equation (3-6) has this slip.",
     cases=[
-        (_rng.random((N, L)).round(1), np.resize([1.0, -1.0], N), _rng.normal(size=L).round(1), C)
-        for N, L, C in [(3, 2, 2.0), (8, 3, 0.5), (6, 5, 16.0)]
+        (np.array([[0.5], [0.25]]), np.array([1.0, -1.0]), np.array([1.0]), 2.0),
+        (np.array([[0.5], [0.25]]), np.array([1.0, -1.0]), np.array([2.0]), 2.0),  # a perfect fit
     ],
-    hint="Find the losses from the old β, turn them into costs, and use lesson 03's solve.",
+    random=_draw_step,
+    hint="A cost multiplies the square of a whole error, h(x)β − t. Compare with `ridge` above.",
     mistakes={
+        _NO_DELTA: _step_with(lambda loss, C: C / loss),
         "The costs grow with the loss. That is boosting, and this method does the opposite.": (
-            lambda H, T, beta, C: _solve_with(H, T, C * ((H @ beta - T) ** 2 + 1e-6))
+            _step_with(lambda loss, C: C * (loss + 1e-6))
         ),
         "You have a cost where its square root belongs: the error is squared afterwards.": (
-            lambda H, T, beta, C: _solve_with(H, T, (C / ((H @ beta - T) ** 2 + 1e-6)) ** 2)
+            _step_with(lambda loss, C: (C / (loss + 1e-6)) ** 2)
         ),
-        "The weights are right, but C is missing.": lambda H, T, beta, C: _next_beta(H, T, beta, 1),
+        "The weights are right, but C is missing.": _step_with(lambda loss, C: 1 / (loss + 1e-6)),
+        "Now no row is weighted at all. That is plain ELM.": (
+            _step_with(lambda loss, C: np.full(len(loss), C))
+        ),
     },
 )
 

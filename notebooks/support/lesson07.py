@@ -4,33 +4,25 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from scipy.spatial.distance import cdist
 
-from elmlab.teaching import Exercise, Quiz
-from support.plots import GREEN, PURPLE, draw_fit, legend_below, panels, title
-from support.problem import Problem
-
-
-def draw_kernel_and_fit(figure: Figure, problem: Problem, model: Any) -> None:
-    """Draw the kernel matrix of the first 60 majority rows and the minority, beside the fit."""
-    left, right = panels(figure, 2)
-    rows = np.vstack([_by_angle(problem.X[problem.y == label][:60]) for label in (0, 1)])
-    K = _kernel(rows, rows, model.sigma)
-    cells = left.imshow(K, "Greys", vmin=0, vmax=1, interpolation="none")
-    left.axhline(59.5, color=GREEN)
-    left.axvline(59.5, color=GREEN)
-    middles, names = [30, 30 + len(rows) / 2], ["majority", "minority"]
-    left.set_xticks(middles, names)
-    left.set_yticks(middles, names, rotation=90, va="center")
-    left.set(xlabel="a row", ylabel="another row")
-    title(left, "part of the kernel matrix")
-    figure.colorbar(cells, ax=left, label="similarity", ticks=[0, 0.5, 1])
-    draw_fit(right, type(model).__name__, model, problem)
-    legend_below(figure, right)
+from elmlab import KELM, WKELM
+from elmlab.teaching import GREEN, PURPLE, Axis, Dice, Exercise, Goal, Panel, Problem, Quiz
 
 
-def _by_angle(rows: np.ndarray) -> np.ndarray:
-    """Put neighbours next to each other, so that the matrix shows its pattern."""
-    return rows[np.argsort(np.arctan2(rows[:, 0], rows[:, 1]))]
+def kernel_panel(problem: Problem, sigma: float) -> Panel:
+    """Return the kernel matrix of each class's last 60 rows, which include any that were added."""
+    classes = [np.flatnonzero(problem.y == label)[-60:] for label in (0, 1)]
+    # In order of angle, neighbours come next to each other, and the matrix shows its pattern.
+    angles = np.arctan2(*problem.X.T)
+    order = np.concatenate([rows[np.argsort(angles[rows])] for rows in classes])
+    border, end = len(classes[0]) - 0.5, len(order) - 0.5
+    names = {border / 2: "majority", (border + end) / 2: "minority"}
+    x, y = Axis("another row", ticks=names), Axis("", (end, -0.5), names)
+    panel = Panel("part of the kernel matrix", x, y, square=True)
+    K = _kernel(problem.X[order], problem.X[order], sigma)
+    panel.field(K, Axis("similarity", (0, 1), [0, 0.5, 1]), rows=order)
+    return panel.rule(x=border, colour=PURPLE).rule(y=border, colour=PURPLE)
 
 
 def draw_bumps(figure: Figure) -> None:
@@ -60,48 +52,64 @@ def _kernel(X: np.ndarray, centres: np.ndarray, sigma: float) -> np.ndarray:
     return np.exp(-(differences**2).sum(axis=2) / sigma**2)
 
 
-def _weighted_alpha(K: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    return np.linalg.solve(np.diag(1 / costs) + K, T)
+def _draw_rows_and_centres(dice: Dice) -> tuple[Any, ...]:
+    n_rows, n_centres, n_features = dice.integers(2, 5, size=3)
+    sigma = float(dice.choice([0.5, 2, 3]))
+    return dice.values(n_rows, n_features), dice.values(n_centres, n_features), sigma
 
-
-def _median_sigma(X: np.ndarray) -> float:
-    first, second = np.triu_indices(len(X), k=1)  # every pair, once
-    return float(np.median(np.linalg.norm(X[first] - X[second], axis=1)))
-
-
-def _distances(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(X[:, None] - centres, axis=2)
-
-
-_rng = np.random.default_rng(7)
-_rows = [_rng.uniform(-1, 1, shape).round(1) for shape in [(3, 2), (6, 3), (7, 2)]]
 
 kernel = Exercise(
     _kernel,
-    cases=[(X, X[:2] + 0.1, sigma) for X, sigma in zip(_rows, [0.5, 2.0, 0.8], strict=True)],
+    cases=[(np.array([[0.0, 0], [1, 0], [1, 2]]), np.array([[0.0, 0], [0, 1]]), 3.0)],
+    random=_draw_rows_and_centres,
     hint="`X[:, None, :] - centres[None, :, :]` holds the difference for every pair.",
     mistakes={
         "You have σ where σ² belongs.": lambda X, Z, sigma: _kernel(X, Z, sigma**0.5),
         "Many books divide by 2σ². The papers, and this course, have no 2.": (
             lambda X, Z, sigma: _kernel(X, Z, sigma * 2**0.5)
         ),
-        "The distance has not been squared.": (
-            lambda X, Z, sigma: np.exp(-_distances(X, Z) / sigma**2)
+        "The distance has not been squared.": (lambda X, Z, sigma: np.exp(-cdist(X, Z) / sigma**2)),
+        "Square each feature's difference first, and add them up afterwards.": (
+            lambda X, Z, sigma: _kernel(X.sum(1, keepdims=True), Z.sum(1, keepdims=True), sigma)
         ),
         "This similarity grows with distance. Check the sign.": (
             lambda X, Z, sigma: 1 / _kernel(X, Z, sigma)
         ),
+        "That has a row for each centre. Swap the rows and the columns.": (
+            lambda X, Z, sigma: _kernel(Z, X, sigma)
+        ),
+        "Only two features count in that distance, and there can be more.": (
+            lambda X, Z, sigma: _kernel(X[:, :2], Z[:, :2], sigma)
+        ),
     },
 )
 
+
+def _weighted_alpha(K: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    return np.linalg.solve(np.diag(1 / costs) + K, T)
+
+
+def _unsimplified_alpha(K: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    roots = np.sqrt(costs)
+    return roots * np.linalg.solve(np.eye(len(K)) + roots[:, None] * K * roots, roots * T)
+
+
+def _draw_system(dice: Dice) -> tuple[Any, ...]:
+    X = dice.values(5, 2)
+    return _kernel(X, X, 1), dice.choice([-1.0, 1.0], 5), dice.choice([0.5, 2, 8], 5)
+
+
+_TWO_ROWS = np.array([[1, 0.5], [0.5, 1]]), np.array([1.0, -1.0])
+
 weighted_alpha = Exercise(
     _weighted_alpha,
-    cases=[
-        (_kernel(X, X, 1).round(3), np.resize([1.0, -1, -1], len(X)), np.resize([8, 2.0], len(X)))
-        for X in _rows
-    ],
-    hint="With equal costs, the diagonal of I / C holds 1 / C. Now each row has its own cost.",
+    cases=[(*_TWO_ROWS, np.array([8.0, 2.0])), (*_TWO_ROWS, np.array([np.inf, 2.0]))],
+    random=_draw_system,
+    hint="Take each outer S inside the inverse, where it becomes S⁻¹. What is S⁻¹S⁻¹?",
     mistakes={
+        "That fails at an infinite cost. Simplify until a cost appears only as 1 / cost.": (
+            _unsimplified_alpha
+        ),
         "You have a cost where its reciprocal belongs, like C for 1/C.": (
             lambda K, T, costs: _weighted_alpha(K, T, 1 / costs)
         ),
@@ -111,19 +119,36 @@ weighted_alpha = Exercise(
         "That adds to every entry of K, and not to its diagonal alone.": (
             lambda K, T, costs: np.linalg.solve(1 / costs + K, T)
         ),
+        "Every row has the same cost there. Each needs its own place on the diagonal.": (
+            lambda K, T, costs: _weighted_alpha(K, T, np.full(len(T), costs.mean()))
+        ),
     },
 )
 
-median_sigma = Exercise(
-    _median_sigma,
-    cases=[(X,) for X in _rows],
-    hint="`np.triu_indices(len(X), k=1)` lists each pair of different rows once.",
+
+def _gmean_on_screen(lab: Any) -> dict[str, float]:
+    model = (WKELM if lab.class_weights else KELM)(C=lab.C, sigma=lab.sigma)
+    return {"gmean": round(lab.problem.scores(model.fit(lab.problem.X, lab.problem.y)).gmean, 2)}
+
+
+bend_a_wide_kernel = Goal(
+    "width_lab",
+    measure=_gmean_on_screen,
+    reached=lambda lab: lab.sigma == 2**5 and lab.gmean >= 0.85,
+    start={"C": 2.0**4, "sigma": 0.5, "class_weights": True},
+    answer={"C": 2.0**26, "sigma": 2.0**5, "class_weights": True},
+    why=(
+        "Wide bumps differ so little that only huge heights, of opposite signs, can make a bend "
+        "of them. It takes a huge C to pay for those. So C and σ must be tuned together."
+    ),
+    hint="Set σ first. Then ask which setting makes an error dear enough to be worth a bend.",
     mistakes={
-        "That is the median of the squared distances, which suits σ² and not σ.": (
-            lambda X: np.median(_distances(X, X)[np.triu_indices(len(X), k=1)] ** 2)
+        "σ must be at the far right, 2⁵.": lambda lab: lab.sigma != 2**5,
+        "With equal costs the minority is neglected at any C. Switch the class weights on.": (
+            lambda lab: not lab.class_weights
         ),
-        "Each row's distance from itself is in there, and those zeros pull the median down.": (
-            lambda X: np.median(_distances(X, X))
+        "The boundary is still too stiff. The errors do not yet cost enough.": (
+            lambda lab: lab.C < 2**25
         ),
     },
 )

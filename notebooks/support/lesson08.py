@@ -1,25 +1,53 @@
 """Lesson 08: under-bagging."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from contourpy import contour_generator
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from elmlab import UBKELM
-from elmlab.teaching import Exercise, Quiz, plot_boundary
-from support.plots import GREEN, GREY, draw_fit, draw_flow, legend_below, panels, title
-from support.problem import Problem, best_rule
+from elmlab.teaching import (
+    GREEN,
+    GREY,
+    GRID,
+    Dice,
+    Exercise,
+    Experiment,
+    Panel,
+    Problem,
+    Quiz,
+    boundary_panel,
+    draw_flow,
+    draw_problem,
+    outline,
+)
 
 
-def draw_single_bags(figure: Figure, problem: Problem, model: UBKELM) -> None:
-    row = panels(figure, len(model.bags_))
-    for position, (bag, member) in enumerate(zip(model.bags_, model.estimators_, strict=True)):
-        sample = Problem(problem.X[bag], problem.y[bag], problem.X_test, problem.y_test)
-        draw_fit(row[position], f"sample {position + 1}", member, sample)
-    legend_below(figure, row[0])
+@lru_cache(maxsize=1)
+def thirty_bags(labels: tuple[int, ...]) -> list[np.ndarray]:
+    """Return the library's first 30 bags. They depend on the labels alone, not on the rows."""
+    return UBKELM(n_bags=30, random_state=0).fit(np.zeros((len(labels), 1)), labels).bags_
+
+
+def bag_panel(problem: Problem, bag: np.ndarray, member: Any, name: str) -> Panel:
+    """Return a member's boundary, with the rows outside its bag faded."""
+    weights = np.bincount(bag, minlength=len(problem.y))
+    panel = boundary_panel(problem, member, name, facts={"weight": weights}, faded=weights == 0)
+    x1, x2 = problem.X[bag].T
+    return panel.points(x1, x2, label="in the bag", marker="ring", size=11, opacity=0.6, rows=bag)
+
+
+def vote_panel(
+    problem: Problem, bags: list[np.ndarray], members: Callable, vote: Callable, name: str
+) -> Panel:
+    """Return the vote's boundary among its members'. `members` gives a column for each."""
+    in_bags = np.bincount(np.ravel(bags), minlength=len(problem.y))
+    panel = boundary_panel(problem, vote, name, facts={"bags that hold it": in_bags})
+    # The same points as the panel's, whose kernel is then at hand.
+    on_grid = members(np.vstack([GRID, problem.X_test]))[: len(GRID)]
+    return panel.line(*outline(on_grid.T), GREEN, "each member's boundary", width=1, opacity=0.6)
 
 
 def draw_steps(figure: Figure) -> None:
@@ -32,29 +60,14 @@ def draw_steps(figure: Figure) -> None:
     draw_flow(figure, steps, (2, 0, "repeat for each bag"))
 
 
-def draw_members_and_vote(figure: Figure, problem: Problem, model: UBKELM) -> None:
-    left, right = panels(figure, 2)
-    ticks = np.linspace(-1, 1, 36)
-    grid = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
-    plot_boundary(left, X=problem.X, y=problem.y, best=best_rule)
-    lines: list[Any] = []  # one artist for all: a call of `contour` for each bag is far slower
-    for member in model.estimators_:
-        outputs = member.decision_function(grid).reshape(len(ticks), -1)
-        lines += contour_generator(ticks, ticks, outputs).lines(0)
-    left.add_collection(LineCollection(lines, colors="black", linewidths=0.6, alpha=0.6))
-    title(left, "each bag's boundary")
-    draw_fit(right, f"the {model.voting} vote", model, problem)
-    legend_below(figure, right)
-
-
-def draw_variance(figure: Figure, sizes: Sequence[int], variances: Sequence[float]) -> None:
+def draw_variance(figure: Figure, sizes: np.ndarray, measured: Any, formula: Any) -> None:
     axes = figure.subplots()
-    axes.loglog(sizes, variances[0] / np.array(sizes), "--", color=GREY, label="1 / bags")
-    axes.loglog(sizes, variances, "o", color=GREEN, label="measured")
+    axes.loglog(sizes, formula, "--", color=GREY, label="the formula, v / M")
+    axes.loglog(sizes, measured, "o", color=GREEN, label="measured")
     axes.set_xticks(sizes, [str(size) for size in sizes])
     axes.set_yticks([0.003, 0.01, 0.03, 0.1], ["0.003", "0.01", "0.03", "0.1"])
     axes.minorticks_off()
-    axes.set(xlabel="bags", ylabel="variance of the output")
+    axes.set(xlabel="bags M", ylabel="variance of the vote")
     axes.legend()
 
 
@@ -63,21 +76,75 @@ def _number_of_bags(y: np.ndarray) -> int:
     return int(np.ceil(sizes.max() / sizes.min()))
 
 
+def _ratio(y: np.ndarray) -> float:
+    return np.bincount(y).max() / np.bincount(y).min()
+
+
+_LABELS = [np.repeat([0, 1], [7, 3]), np.tile([1, 1, 0], 4), np.repeat([0, 1, 2], [9, 6, 2])]
+
+number_of_bags = Exercise(
+    _number_of_bags,
+    cases=[(y,) for y in _LABELS],
+    random=lambda dice: (dice.labels(18),),
+    hint="`np.bincount(y)` gives the sizes, and `np.ceil` rounds up.",
+    mistakes={
+        "Round up, so that there are enough places for every row of the largest class.": (
+            lambda y: np.floor(_ratio(y))
+        ),
+        "That rounds to the nearest whole number. Round up.": lambda y: round(_ratio(y)),
+        "That is the ratio itself. A number of bags is whole, so round up.": _ratio,
+        "When the ratio is already whole, adding one gives a bag too many.": (
+            lambda y: np.floor(_ratio(y)) + 1
+        ),
+        "That divides all the rows by the smallest class. Use the largest class.": (
+            lambda y: np.ceil(len(y) / np.bincount(y).min())
+        ),
+        "That lumps the other classes together. Use the largest one alone.": (
+            lambda y: np.ceil(len(y) / np.bincount(y).min()) - 1
+        ),
+        "That looks at two classes only. A third may be the largest, or the smallest.": (
+            lambda y: _number_of_bags(y[y < 2])
+        ),
+        "Class 0 need not be the largest, nor class 1 the smallest. Look at every class's size.": (
+            lambda y: np.ceil(np.sum(y == 0) / np.sum(y == 1))
+        ),
+    },
+)
+
+
 def _draw_bag(y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     k = np.bincount(y).min()
     parts = [rng.choice(np.flatnonzero(y == label), k, replace=False) for label in np.unique(y)]
     return np.concatenate(parts)
 
 
-def _describe_bags(draw: Callable, y: np.ndarray, rng: np.random.Generator) -> list[float]:
-    """Each class's mean count in a bag, whether a bag repeats a row, and whether bags differ."""
-    results = [list(draw(y, rng)) for _ in range(40)]
-    if not all(np.ndim(row) == 0 for row in results[0]):
-        raise ValueError("A bag is one flat list of row positions. Join its parts.")
-    bags = [np.array(rows, dtype=int) for rows in results]
-    counts = np.mean([np.bincount(y[bag], minlength=y.max() + 1) for bag in bags], axis=0)
-    repeats = any(len(set(bag)) < len(bag) for bag in bags)
-    return [*counts, repeats, len({frozenset(bag) for bag in bags}) > 1]
+_FLAT = "it is a flat list of positions"
+_SIZE = "its size is k times the number of classes"
+_BALANCED = "its classes are of equal size"
+_NO_REPEATS = "no row is in it twice"
+_FAIR = "every row can be drawn"
+
+
+def _describe_bags(draw: Callable, y: np.ndarray, rng: np.random.Generator) -> dict[str, bool]:
+    """Draw bags until every row has had its turn, and name the first rule that they break."""
+    sizes, undrawn = np.bincount(y), set(range(len(y)))
+    k, broken = int(sizes.min()), ""
+    for count in range(15 * sizes.max() // k):  # a fair draw all but surely reaches every row
+        bag = list(draw(y.copy(), rng))
+        if not all(isinstance(i, int | np.integer) and not isinstance(i, bool) for i in bag):
+            broken = _FLAT
+        elif len(bag) != k * len(sizes):
+            broken = _SIZE
+        elif np.bincount(y[bag]).max() != k:
+            broken = _BALANCED
+        elif len(set(bag)) < len(bag):
+            broken = _NO_REPEATS
+        else:
+            undrawn -= set(bag)
+        if broken or (not undrawn and count >= 2):
+            break
+    broken = broken or (_FAIR if undrawn else "")
+    return {rule: rule != broken for rule in (_FLAT, _SIZE, _BALANCED, _NO_REPEATS, _FAIR)}
 
 
 def _by_class(y: np.ndarray, take: Callable[[np.ndarray, int], np.ndarray]) -> np.ndarray:
@@ -85,52 +152,59 @@ def _by_class(y: np.ndarray, take: Callable[[np.ndarray, int], np.ndarray]) -> n
     return np.concatenate([take(np.flatnonzero(y == label), k) for label in np.unique(y)])
 
 
-def _majority_vote(outputs: np.ndarray) -> np.ndarray:
-    margin = np.sign(outputs).sum(axis=0)
-    return (np.where(margin == 0, outputs.mean(axis=0), margin) > 0).astype(int)
+def _draw_labels(dice: Dice) -> tuple[Any, ...]:
+    sizes = dice.integers(4, 7, size=dice.integers(2, 4))
+    return dice.permutation(np.repeat(range(len(sizes)), sizes)), dice.spawn(1)[0]
 
-
-_labels = [np.repeat([0, 1], [7, 3]), np.tile([1, 1, 0], 4), np.repeat([0, 1, 2], [9, 4, 6])]
-
-number_of_bags = Exercise(
-    _number_of_bags,
-    cases=[(y,) for y in _labels],
-    hint="`np.bincount(y)` gives the sizes, and `np.ceil` rounds up.",
-    mistakes={
-        "Round up, so that there are enough places for every row of the largest class.": (
-            lambda y: np.bincount(y).max() // np.bincount(y).min()
-        ),
-        "That divides all the rows by the smallest class. Use the largest class.": (
-            lambda y: np.ceil(len(y) / np.bincount(y).min())
-        ),
-    },
-)
 
 draw_bag = Exercise(
     _draw_bag,
-    cases=[(y, np.random.default_rng(8)) for y in _labels],
+    cases=[(y, np.random.default_rng(8)) for y in _LABELS],
+    random=_draw_labels,
     observe=_describe_bags,
     hint="`rng.choice(rows, k, replace=False)` draws k different rows. Do that for each class.",
     mistakes={
         "A bag holds some rows twice. Draw without replacement.": (
             lambda y, rng: _by_class(y, rng.choice)
         ),
-        "That marks every row True or False. Return the positions, with `np.flatnonzero`.": (
+        "Return one flat array of positions, and not True and False, or a list of parts.": (
             lambda y, rng: np.isin(range(len(y)), _draw_bag(y, rng))
         ),
-        "Every bag is the same, so a vote would gain nothing. Use `rng`.": (
+        "Some rows are never drawn. Choose from the whole class, with the `rng` that is given.": (
             lambda y, rng: _by_class(y, lambda rows, k: rows[:k])
+        ),
+        "The bag is not balanced. Positions must count among all the rows, and not within a "
+        "class: draw from `np.flatnonzero(y == label)`.": (
+            lambda y, rng: _by_class(y, lambda rows, k: rng.choice(len(rows), k, replace=False))
+        ),
+        "The bag's size is wrong. Take k rows from every class, where k is the smallest's size.": (
+            lambda y, rng: _draw_bag(y, rng)[1:]
+        ),
+        "A third class is forgotten. Go through every label in `y`.": (
+            lambda y, rng: _draw_bag(y, rng)[: 2 * np.bincount(y).min()]
         ),
     },
 )
 
+
+def _majority_vote(outputs: np.ndarray) -> np.ndarray:
+    margin = np.sign(outputs).sum(axis=0)
+    return (np.where(margin == 0, outputs.mean(axis=0), margin) > 0).astype(int)
+
+
+def _draw_outputs(dice: Dice) -> tuple[Any, ...]:
+    outputs = dice.values(dice.integers(1, 7), 6) * dice.choice([1, 8])
+    return (np.where(outputs == 0, 0.25, outputs),)  # an output of zero is no vote for either side
+
+
 majority_vote = Exercise(
     _majority_vote,
     cases=[
-        (np.array([[0.1, -0.2], [0.2, -0.1], [-0.9, 0.8]]),),
-        (np.array([[0.9, 0.1, 0.3, -0.2], [-0.2, -0.5, 0.4, -0.6]]),),
-        (np.random.default_rng(8).normal(size=(4, 9)).round(2),),
+        (np.array([[0.1, -0.2], [0.1, -0.1], [-1.5, 0.8]]),),
+        (np.array([[0.9, 0.1], [0.1, -0.5], [-0.2, 0.2], [-0.3, -0.1]]),),
+        (np.array([[0.1], [0.1], [-900.0]]),),
     ],
+    random=_draw_outputs,
     hint="`np.sign(outputs).sum(axis=0)` is the margin of votes. Where it is zero, use the mean.",
     mistakes={
         "That is the soft vote, in which one confident bag can outweigh two others.": (
@@ -139,7 +213,65 @@ majority_vote = Exercise(
         "Every tie goes to the majority class. Let the mean output decide a tie.": (
             lambda outputs: np.sign(outputs).sum(axis=0) > 0
         ),
+        "Every tie goes to the minority class. Let the mean output decide a tie.": (
+            lambda outputs: np.sign(outputs).sum(axis=0) >= 0
+        ),
+        "The median settles a tie by the two middle outputs. Use the mean of them all.": (
+            lambda outputs: np.median(outputs, axis=0) > 0
+        ),
+        "Adding the outputs to the signs lets a confident member overturn the count. Use them "
+        "only when the votes tie.": lambda outputs: (np.sign(outputs) + outputs).sum(axis=0) > 0,
+        "Adding the mean to the margin can overturn the count. Use it only when the votes tie.": (
+            lambda outputs: np.sign(outputs).sum(axis=0) + outputs.mean(axis=0) > 0
+        ),
+        "The answers are right, but as +1 and −1. Return 1 and 0.": (
+            lambda outputs: 2 * _majority_vote(outputs) - 1
+        ),
+        "That gives an answer for each member. The members are the rows, so use `axis=0`.": (
+            lambda outputs: _majority_vote(outputs.T)
+        ),
     },
+)
+
+
+def _refits(n_bags: int, new_rows: bool = True) -> np.ndarray:
+    points, outputs = draw_problem(seed=0).X_test[::10], []
+    for seed in range(20):
+        rows = draw_problem(seed=seed if new_rows else 0)
+        vote = UBKELM(C=2**4, sigma=0.5, n_bags=n_bags, random_state=seed).fit(rows.X, rows.y)
+        outputs.append(vote.decision_function(points))
+    return np.array(outputs)
+
+
+def _share_left() -> float:
+    return _refits(10).var(axis=0).mean() / _refits(1).var(axis=0).mean()
+
+
+share_left = Experiment(
+    _share_left,
+    right=(
+        "some",
+        "Far more than a tenth is left. The members share their training rows, above all the few "
+        "minority rows, so their outputs are correlated. That part, ρv, never averages away.",
+    ),
+    wrong={
+        "all": "Then ten bags would leave a tenth, as they did on fixed rows. You measured more.",
+        "none": "Then ten bags would leave all of it, and you measured well under one.",
+    },
+    hint="Take the variance across the fits, with `axis=0`, and then its mean over the points.",
+    mistakes={
+        "Every fit had the same training rows. Draw new ones for each seed.": (
+            lambda: _refits(10, False).var(axis=0).mean() / _refits(1, False).var(axis=0).mean()
+        ),
+        "That is how the output varies from point to point. Use `axis=0`, to go across fits.": (
+            lambda: _refits(10).var() / _refits(1).var()
+        ),
+        "That is upside down. Divide the variance of ten bags by that of one.": (
+            lambda: 1 / share_left.answer()
+        ),
+        "Those are standard deviations, and not variances.": lambda: share_left.answer() ** 0.5,
+    },
+    tolerance=0.05,
 )
 
 quiz = Quiz()

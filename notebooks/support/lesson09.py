@@ -1,16 +1,32 @@
 """Lesson 09: overlap, and dropping a feature."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-import elmlab
-from elmlab.teaching import Exercise, Quiz
-from support.plots import CLASSES, GREY, draw_flow, legend_below, panels, title
-from support.problem import Problem
+from elmlab import FSUBKELM, feature_efficiency, fisher_ratio, overlap_ratio
+from elmlab.teaching import (
+    CLASSES,
+    GREEN,
+    GREY,
+    PURPLE,
+    Axis,
+    ByHand,
+    Dice,
+    Exercise,
+    Experiment,
+    Panel,
+    Problem,
+    Quiz,
+    Scene,
+    boundary_panel,
+    draw_flow,
+    draw_problem,
+    kernel_outputs,
+)
 
 FEATURES = ["x₁", "x₂", "x₃"]
 THIRD_FEATURES = ["wild noise", "wild noise, scaled", "even noise"]
@@ -28,8 +44,8 @@ def with_third_feature(problem: Problem, kind: str, seed: int = 0) -> Problem:
 
     X, X_test = extended(problem.X), extended(problem.X_test)
     if kind.endswith("scaled"):
-        scaler = elmlab.make_preprocessor().fit(X)
-        X, X_test = scaler.transform(X), scaler.transform(X_test)
+        low, whole = X.min(axis=0), np.ptp(X, axis=0)
+        X, X_test = (2 * (rows - low) / whole - 1 for rows in (X, X_test))
     return Problem(X, problem.y, X_test, problem.y_test)
 
 
@@ -52,55 +68,118 @@ def draw_scores(figure: Figure, scores: Mapping[str, float]) -> None:
     axes.invert_yaxis()
 
 
-def draw_ranges(figure: Figure, X: np.ndarray, y: np.ndarray) -> None:
-    """Draw each feature's rows and ranges, with its three measures."""
-    row = panels(figure, X.shape[1])
-    measures = (
-        elmlab.fisher_ratio(X, y),
-        elmlab.overlap_ratio(X, y),
-        elmlab.feature_efficiency(X, y),
-    )
-    for column, axes in enumerate(row):
-        _draw_range(axes, X[:, column], y)
-        axes.set_xlabel(FEATURES[column])
-        title(axes, "   ".join(f"F{n} {m[column]:.2f}" for n, m in enumerate(measures, 1)))
-    row[0].set_ylabel("class")
-    legend_below(figure, row[0])
+def ranges_scene(X: np.ndarray, y: np.ndarray) -> Scene:
+    """Return a strip for each feature, with its rows, its ranges and its three measures."""
+    measures = np.transpose([f(X, y) for f in (fisher_ratio, overlap_ratio, feature_efficiency)])
+    facts = {"class": np.where(y, "minority", "majority"), **dict(zip(FEATURES, X.T, strict=True))}
+    strips = []
+    for name, values, (f1, f2, f3) in zip(FEATURES, X.T, measures, strict=True):
+        strips.append(
+            _ranges(f"{name}:   F1 = {f1:.2f},   F2 = {f2:.2f},   F3 = {f3:.2f}", values, y)
+        )
+        strips[-1].facts = facts
+    least = FEATURES[measures[:, 1].argmin()]
+    caption = f"F2 is the grey length over the whole range. In this bag it is least for {least}."
+    return Scene(strips, caption=caption)
 
 
-def _draw_range(axes: Axes, values: np.ndarray, y: np.ndarray) -> None:
-    classes = values[y == 0], values[y == 1]
-    low, high = max(map(min, classes)), min(map(max, classes))
-    axes.axvspan(low, max(low, high), color="#DDDDDD", label="shared range")
-    for height, (marker, colour, name) in enumerate(CLASSES):
-        ours = classes[height]
-        axes.plot([ours.min(), ours.max()], [height] * 2, "|-", color=colour, markersize=18)
-        axes.plot(ours, np.full(len(ours), height), marker, color=colour, alpha=0.5, label=name)
-    axes.set(ylim=(-0.7, 1.7), yticks=[])
-    axes.locator_params("x", nbins=4)
+def _ranges(heading: str, values: np.ndarray, y: np.ndarray) -> Panel:
+    margin = 0.09 * np.ptp(values)  # for the figures at the ends
+    x = Axis(limits=(values.min() - margin, values.max() + margin), ticks=[])
+    panel = Panel(heading, x, Axis(limits=(-0.55, 1.55), ticks=["majority", "minority"]))
+    ends = np.array([[values[y == label].min(), values[y == label].max()] for label in (0, 1)])
+    low, high = ends[:, 0].max(), ends[:, 1].min()
+    panel.boxes(low, max(low, high), label="shared range", opacity=0.2)
+    digits = 2 if np.ptp(values) > 1 else 3  # enough to work F2 out from
+    for label, (marker, colour, name) in enumerate(CLASSES):
+        rows = np.flatnonzero(y == label)[np.argsort(values[y == label])]
+        levels = label + (np.arange(len(rows)) % 5 - 2) * 0.18  # so that neighbours do not hide
+        panel.line(ends[label], label, colour, width=1, opacity=0.5)
+        panel.points(ends[label], label, colour, marker="|", size=30)
+        panel.points(values[rows], levels, colour, name, marker=marker, size=6, rows=rows)
+        for end, side in zip(ends[label], ["left", "right"], strict=True):
+            panel.text(end, label, f" {end:.{digits}f} ".replace("-", "−"), side=side)
+    return panel
 
 
-def draw_drops(figure: Figure, problem: Problem, model: Any, undropped: Any) -> None:
-    """Draw each bag's F2 with the feature it drops, beside the test scores."""
-    left, right = panels(figure, 2)
-    F2 = np.array([elmlab.overlap_ratio(problem.X[bag], problem.y[bag]) for bag in model.bags_])
+def drops_scene(problem: Problem, model: FSUBKELM) -> Scene:
+    """Return each bag's F2 for every feature, with a ring round the one that it drops."""
+    F2 = np.array([overlap_ratio(problem.X[bag], problem.y[bag]) for bag in model.bags_])
     numbers = np.arange(1, len(F2) + 1)
-    names = ["x₁", "x₂", "x₃, the noise"]
-    for column, (marker, colour) in enumerate([("s", GREY), ("D", "#BBBBBB"), ("*", "black")]):
-        left.plot(numbers, F2[:, column], marker, color=colour, label=names[column])
-    ring: dict[str, Any] = {"markerfacecolor": "none", "markersize": 13, "color": "red"}
-    left.plot(numbers, F2[numbers - 1, model.dropped_], "o", label="dropped", **ring)
-    left.set(xlabel="bag", ylabel="F2", ylim=(-0.06, 1.06), xticks=numbers, yticks=[0, 0.5, 1])
-    title(left, f"{model.dropped_.count(2)} of {len(F2)} bags drop the noise")
-    gmeans = [problem.scores(fit).gmean for fit in (undropped, model)]
-    bars = right.bar(["no drop", model.drop], gmeans, color=["white", GREY], edgecolor="black")
-    right.bar_label(bars, fmt="%.2f")
-    right.set(xlabel="rule", ylabel="test G-mean", ylim=(0, 1.05), yticks=[0, 0.5, 1])
-    legend_below(figure, left)
+    panel = Panel("", Axis("bag", ticks=numbers), Axis("F2", (-0.08, 1.05), [0, 0.5, 1]))
+    looks = [("x₁", "s", GREY), ("x₂", "D", GREEN), ("x₃, the noise", "x", PURPLE)]
+    places = numbers[:, None] + [-0.22, 0, 0.22]  # side by side, so that none hides another
+    for column, (name, marker, colour) in enumerate(looks):
+        panel.points(places[:, column], F2[:, column], colour, name, marker=marker, size=8)
+    dropped = numbers - 1, model.dropped_
+    return Scene(
+        panel.points(places[dropped], F2[dropped], label="dropped", marker="ring", size=18)
+    )
 
 
-def _F1(a: np.ndarray, b: np.ndarray) -> float:
-    return (a.mean() - b.mean()) ** 2 / (a.var() + b.var())
+@lru_cache(maxsize=32)
+def ten_bags(labels: tuple[int, ...], seed: int) -> tuple[list[np.ndarray], list[int]]:
+    """Return the library's bags, and what each drops at random. Both depend on the labels alone."""
+    model = FSUBKELM(drop="random", n_bags=10, random_state=seed)
+    model.fit(np.zeros((len(labels), len(FEATURES))), labels)
+    return model.bags_, model.dropped_
+
+
+class Member(NamedTuple):
+    """A KELM on a bag's rows and on some of the columns, with its heights α."""
+
+    bag: np.ndarray
+    columns: tuple[int, ...]
+    alpha: np.ndarray
+
+
+def members_outputs(
+    points: np.ndarray, X: np.ndarray, members: Sequence[Member], sigma: float
+) -> np.ndarray:
+    """Return a column for each member. Those that keep the same features share one kernel."""
+    heights = np.zeros((len(X), len(members)))
+    for position, member in enumerate(members):
+        heights[member.bag, position] = member.alpha
+    outputs = np.empty((len(points), len(members)))
+    for columns in {member.columns for member in members}:
+        alike = [member.columns == columns for member in members]
+        rows = heights[:, alike].any(axis=1)
+        centres, alpha = X[rows][:, columns], heights[rows][:, alike]
+        outputs[:, alike] = kernel_outputs(points[:, columns], centres, alpha, sigma)
+    return outputs
+
+
+def bag_beside_vote(
+    problem: Problem, members: list[Member], undropped: list[Member], sigma: float, number: int
+) -> Scene:
+    """Return the member of one bag beside the vote of all, and caption it with a comparison."""
+
+    def vote_of(voters: list[Member]) -> Callable[[np.ndarray], np.ndarray]:
+        return lambda points: members_outputs(points, problem.X, voters, sigma).mean(axis=1)
+
+    def member(points: np.ndarray) -> np.ndarray:  # with the others, whose kernel it shares
+        return members_outputs(points, problem.X, members, sigma)[:, number - 1]
+
+    dropped = [FEATURES[({0, 1, 2} - set(one.columns)).pop()] for one in members]
+    shown, facts = members[number - 1], {"x₃": problem.X[:, 2]}
+    weights = np.bincount(shown.bag, minlength=len(problem.y))
+    heading = f"bag {number} drops {dropped[number - 1]}"
+    left = boundary_panel(
+        problem, member, heading, facts=facts | {"weight": weights}, faded=weights == 0
+    )
+    x1, x2, _ = problem.X[shown.bag].T
+    left.points(x1, x2, label="in the bag", marker="ring", size=11, opacity=0.6, rows=shown.bag)
+    in_bags = np.bincount(np.ravel([one.bag for one in members]), minlength=len(problem.y))
+    right = boundary_panel(
+        problem, vote_of(members), "the vote", facts=facts | {"bags that hold it": in_bags}
+    )
+    left.takes_points = right.takes_points = True  # the lab gives each new row its noise
+    assert right.scores
+    caption = (
+        f"In turn, the bags drop {' '.join(dropped)}. Their vote scores {right.scores.gmean:.2f}, "
+        f"against {problem.scores(vote_of(undropped)).gmean:.2f} with no drop."
+    )
+    return Scene(left, right, caption=caption)
 
 
 def _F2(a: np.ndarray, b: np.ndarray) -> float:
@@ -109,69 +188,153 @@ def _F2(a: np.ndarray, b: np.ndarray) -> float:
     return max(shared, 0) / whole if whole > 0 else 1.0
 
 
+def _shared_length(a: np.ndarray, b: np.ndarray) -> float:
+    return min(a.max(), b.max()) - max(a.min(), b.min())
+
+
+def _unguarded_F2(a: np.ndarray, b: np.ndarray) -> float:
+    return _shared_length(a, b) / np.ptp(np.concatenate([a, b]))
+
+
+def _draw_classes(dice: Dice) -> tuple[np.ndarray, np.ndarray]:
+    return dice.values(dice.integers(1, 8)), dice.values(dice.integers(1, 8))
+
+
+_CLASSES = [
+    (np.array(a, dtype=float), np.array(b, dtype=float))
+    for a, b in [
+        ([0, 1, 3], [2, 4]),
+        ([-5, 0, 1, 9], [0.5, 2, 3]),  # one range inside the other
+        ([7, 8], [1, 2, 4]),  # ranges that do not meet
+        ([0, 0, 0, 1, 3], [2, 4, 4]),  # repeated values
+        ([1, 2], [2, 5]),  # ranges that touch
+        ([2, 2], [0, 1, 5]),  # one constant class
+        ([0, 1, 5], [2, 2]),
+        ([1, 1], [2, 2]),
+        ([3, 3], [3, 3, 3]),  # a constant feature
+    ]
+]
+
+F2 = Exercise(
+    _F2,
+    cases=_CLASSES,
+    random=_draw_classes,
+    hint="The shared range runs from the higher of the minima to the lower of the maxima.",
+    mistakes={
+        "Ranges that do not meet get a negative overlap. They share nothing.": (
+            lambda a, b: np.nan_to_num(_unguarded_F2(a, b), nan=1)
+        ),
+        "Ranges that do not meet share nothing. You have measured the gap between them.": (
+            lambda a, b: np.nan_to_num(abs(_unguarded_F2(a, b)), nan=1)
+        ),
+        "A constant feature gives 0 / 0. It cannot tell the classes apart at all.": (
+            lambda a, b: np.maximum(_unguarded_F2(a, b), 0)
+        ),
+        "A constant feature gets 0, as if it parted the classes perfectly. It should get 1.": (
+            lambda a, b: np.nan_to_num(np.maximum(_unguarded_F2(a, b), 0))
+        ),
+        "Two cases are left: a negative overlap when the ranges do not meet, and 0 / 0.": (
+            _unguarded_F2
+        ),
+        "One constant class does not make the feature constant. Test the whole range.": (
+            lambda a, b: 1 if np.ptp(a) == 0 or np.ptp(b) == 0 else _F2(a, b)
+        ),
+        "Two constant classes can hold different values. Test the whole range.": (
+            lambda a, b: 1 if np.ptp(a) == 0 and np.ptp(b) == 0 else _F2(a, b)
+        ),
+        "Ranges that only touch share nothing. F2 is 1 when the whole range has no length.": (
+            lambda a, b: 1 if _shared_length(a, b) == 0 else _F2(a, b)
+        ),
+    },
+)
+
+
 def _F3(a: np.ndarray, b: np.ndarray) -> float:
     low, high = max(a.min(), b.min()), min(a.max(), b.max())
     values = np.concatenate([a, b])
     return np.mean((values < low) | (values > high))
 
 
-def _unguarded_F2(a: np.ndarray, b: np.ndarray) -> float:
-    shared = min(a.max(), b.max()) - max(a.min(), b.min())
-    return shared / np.ptp(np.concatenate([a, b]))
+def _outside(values: np.ndarray, a: np.ndarray, b: np.ndarray, margin: float = 0) -> np.ndarray:
+    return (values < max(a.min(), b.min()) + margin) | (values > min(a.max(), b.max()) - margin)
 
-
-def _share_beyond_or_at_the_ends(a: np.ndarray, b: np.ndarray) -> float:
-    values = np.concatenate([a, b])
-    return np.mean((values <= max(a.min(), b.min())) | (values >= min(a.max(), b.max())))
-
-
-_pairs = [
-    (np.array([0.0, 1, 3]), np.array([2.0, 4])),
-    (np.array([-5.0, 0, 1, 9]), np.array([0.5, 2, 3])),
-    (np.array([7.0, 8]), np.array([1.0, 2, 4])),
-]
-
-F1 = Exercise(
-    _F1,
-    cases=_pairs,
-    hint="`a.mean()` is μ, and `a.var()` is s².",
-    mistakes={
-        "The gap between the means has not been squared.": (
-            lambda a, b: abs(a.mean() - b.mean()) / (a.var() + b.var())
-        ),
-        "Those variances divide by n − 1. Leave out `ddof`.": (
-            lambda a, b: (a.mean() - b.mean()) ** 2 / (a.var(ddof=1) + b.var(ddof=1))
-        ),
-        "Those are standard deviations below the line, and not variances.": (
-            lambda a, b: (a.mean() - b.mean()) ** 2 / (a.std() + b.std())
-        ),
-    },
-)
-
-F2 = Exercise(
-    _F2,
-    cases=[*_pairs, (np.array([3.0, 3]), np.array([3.0, 3, 3]))],
-    hint="The shared range runs from the higher of the minima to the lower of the maxima.",
-    mistakes={
-        "Ranges that do not meet get a negative overlap. They share nothing.": (
-            lambda a, b: np.nan_to_num(_unguarded_F2(a, b), nan=1)
-        ),
-        "A constant feature gives 0 / 0. It cannot tell the classes apart at all.": (
-            lambda a, b: np.maximum(_unguarded_F2(a, b), 0)
-        ),
-        "Two cases are left: a negative overlap when the ranges do not meet, and 0 / 0.": (
-            _unguarded_F2
-        ),
-    },
-)
 
 F3 = Exercise(
     _F3,
-    cases=_pairs,
+    cases=_CLASSES,
+    random=_draw_classes,
     hint="Find the shared range, and then count the rows of both classes that lie outside it.",
     mistakes={
         "That is the share inside the shared range.": lambda a, b: 1 - _F3(a, b),
-        "A row at an end of the shared range is inside it.": _share_beyond_or_at_the_ends,
+        "A row at an end of the shared range is inside it.": (
+            lambda a, b: _outside(np.r_[a, b], a, b, margin=1e-9).mean()
+        ),
+        "That counts distinct values. Rows that share a value each count.": (
+            lambda a, b: _outside(np.union1d(a, b), a, b).mean()
+        ),
+        "That counts a class's distinct values. Rows that share a value each count.": (
+            lambda a, b: _F3(np.unique(a), np.unique(b))
+        ),
+        "That averages the two classes' shares. Count over all the rows together.": (
+            lambda a, b: (_outside(a, a, b).mean() + _outside(b, a, b).mean()) / 2
+        ),
+        "That is a number of rows. Divide it by the number of all the rows.": (
+            lambda a, b: _outside(np.r_[a, b], a, b).sum()
+        ),
+    },
+)
+
+F1 = ByHand(
+    "F1",
+    25 / 6,
+    working=(
+        "The means are 2 and 7, so the squared gap is 25. The variances are (1 + 1) / 2 = 1 and "
+        "(9 + 1 + 1 + 9) / 4 = 5. So F1 = 25 / 6."
+    ),
+    hint="A class's variance is the mean of the squared distances from that class's own mean.",
+    mistakes={
+        "The gap between the means has not been squared.": 5 / 6,
+        "Those variances divide by n − 1. Here they divide by n.": 25 / (2 + 20 / 3),
+        "Those are standard deviations below the line, and not variances.": 25 / (1 + 5**0.5),
+        "Those are sums of squares below the line. A variance is their mean.": 25 / 22,
+        "s² is the variance itself, so do not square it again.": 25 / 26,
+    },
+)
+
+
+def _bags_that_drop_the_noise(outlier_in_row: int | None, drop: str = "least_overlap") -> int:
+    even = with_third_feature(draw_problem(seed=0), "even noise")
+    X = even.X.copy()
+    if outlier_in_row is not None:
+        X[outlier_in_row, 2] = 50
+    return FSUBKELM(drop=drop, random_state=0).fit(X, even.y).dropped_.count(2)
+
+
+def _noise_dropped() -> list[int]:
+    return [_bags_that_drop_the_noise(None), _bags_that_drop_the_noise(-1)]
+
+
+noise_dropped = Experiment(
+    _noise_dropped,
+    right=(
+        "range",
+        "One value turned every bag's choice, since a minority row is in every bag. The feature "
+        "was as useless before as after. Only its whole range had changed.",
+    ),
+    wrong={
+        "usefulness": "The feature was pure noise both times, and yet the choice changed.",
+        "chance": "The bags were the same both times, and so was everything but one value.",
+    },
+    hint="Copy the rows, and set `rows[-1, 2] = 50`. Then count with `model.dropped_.count(2)`.",
+    mistakes={
+        "Both fits saw the outlier. Change a copy of the rows. If you changed the original, run "
+        "the lesson's first cell again.": lambda: [_bags_that_drop_the_noise(-1)] * 2,
+        "Few bags, if any, saw the outlier. Put it in the last row, and fit to the changed copy.": (
+            lambda: [_bags_that_drop_the_noise(None), _bags_that_drop_the_noise(0)]
+        ),
+        "The counts are the wrong way round. Give the one without the outlier first.": (
+            lambda: _noise_dropped()[::-1]
+        ),
     },
 )
 

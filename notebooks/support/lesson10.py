@@ -1,36 +1,75 @@
 """Lesson 10: the rest of the family."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from scipy.special import expit
 
-from elmlab import UBKELM, WELM, WKELM, make_imbalanced
-from elmlab.teaching import Exercise, Quiz, plot_boundary
-from support.plots import CLASSES, GREEN, GREY, PURPLE, legend_below, panels, title
-from support.problem import Problem
+from elmlab import BWELM, CSKELM, KELM, UBKELM, UBRKWELM, WELM, WKELM, make_imbalanced
+from elmlab.teaching import (
+    CLASSES,
+    GREEN,
+    GREY,
+    PURPLE,
+    Axis,
+    ByHand,
+    Dice,
+    FindTheBug,
+    Goal,
+    Panel,
+    Problem,
+    Quiz,
+    Scene,
+    boundary_panel,
+    legend_below,
+    panels,
+    title,
+)
 
 
-def draw_rounds(figure: Figure, problem: Problem, shares: list[np.ndarray]) -> None:
-    """Draw each row with an area in proportion to its share of the cost, in three rounds."""
-    row = panels(figure, 3)
-    for axes, number in zip(row, [1, 2, len(shares)], strict=True):
-        plot_boundary(axes)
+def rounds_scene(problem: Problem, shares: Sequence[np.ndarray], errors: Sequence[float]) -> Scene:
+    """Return a panel for each round, where a row's area is in proportion to its share of cost."""
+    rounds = []
+    for number, (D, error) in enumerate(zip(shares, errors, strict=True), 1):
+        x, y = (Axis(name, (-1, 1), [-1, 1]) for name in ("x₁", "x₂"))
+        rounds.append(Panel(f"round {number}: error {error:.3f}", x, y, square=True))
         for label, (marker, colour, name) in enumerate(CLASSES):
-            ours = problem.y == label
-            (x1, x2), areas = problem.X[ours].T, 2500 * shares[number - 1][ours]
-            axes.scatter(x1, x2, areas, colour, marker=marker, alpha=0.6, linewidths=0)
-            axes.plot([], [], marker, color=colour, label=name)
-        title(axes, f"round {number}")
-    legend_below(figure, row[0])
+            (x1, x2), widths = problem.X[problem.y == label].T, 70 * np.sqrt(D[problem.y == label])
+            rounds[-1].points(x1, x2, colour, name, marker=marker, size=widths, opacity=0.6)
+    return Scene(*rounds)
+
+
+def method_panel(problem: Problem, model: Any, name: str) -> Panel:
+    """Return a fitted model's boundary. An ensemble's rows show the costs of its first member."""
+    if not isinstance(model, BWELM | UBRKWELM):
+        return boundary_panel(problem, model, name)
+    costs = model.C / np.bincount(problem.y)[problem.y]
+    if isinstance(model, UBRKWELM):
+        return boundary_panel(problem, model, name, facts={"cost": costs})
+
+    def boosted_vote(points: np.ndarray) -> np.ndarray:
+        layers = (_hidden(points.tobytes(), units.tobytes()) for units in model.layers_)
+        ballots = [np.sign(H @ beta) for H, beta in zip(layers, model.betas_, strict=True)]
+        return np.average(ballots, axis=0, weights=model.alphas_)
+
+    return boundary_panel(problem, boosted_vote, name, facts={"cost in round 1": costs / 2})
+
+
+@lru_cache(maxsize=20)  # ten rounds, at the training rows and at the rest of the picture
+def _hidden(points: bytes, units: bytes) -> np.ndarray:
+    """A round's units do not change with C, so their outputs are kept."""
+    X, weights = np.frombuffer(points).reshape(-1, 2), np.frombuffer(units).reshape(-1, 3)
+    return expit(X @ weights[:, :2].T + weights[:, 2])
 
 
 def draw_times(figure: Figure) -> None:
     """Time some fits now, on this computer."""
     left, right = panels(figure, 2, left=0.1)
-    sizes, widths = [250, 500, 1000, 2000, 4000], [50, 100, 200, 400, 800]
+    sizes, widths = [200, 400, 800, 1600, 3200], [50, 100, 200, 400, 800]
     lines: list[tuple[str, Any, str, str]] = [
         ("WKELM", WKELM(), "o-", PURPLE),
         ("UBKELM", UBKELM(), "D:", GREY),
@@ -38,14 +77,14 @@ def draw_times(figure: Figure) -> None:
     ]
     for name, model, style, colour in lines:
         left.loglog(sizes, [_seconds(model, N) for N in sizes], style, color=colour, label=name)
-    right.loglog(widths, [_seconds(WELM(n_hidden=L), 4000) for L in widths], "s--", color=GREEN)
+    right.loglog(widths, [_seconds(WELM(n_hidden=L), 3200) for L in widths], "s--", color=GREEN)
     for axes, ticks, name in [(left, sizes, "rows N"), (right, widths, "units L")]:
         axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
         axes.set(xlabel=name, ylabel="seconds to fit", ylim=left.get_ylim())
         axes.yaxis.set_major_formatter("{x:g}")
         axes.minorticks_off()
     title(left, "a tenth of the rows are minority; L = 100")
-    title(right, "N = 4,000")
+    title(right, "N = 3,200")
     legend_below(figure, left)
 
 
@@ -59,9 +98,54 @@ def _seconds(model: Any, N: int) -> float:
     return min(times)
 
 
-def _member_vote(D: np.ndarray, wrong: np.ndarray) -> float:
-    error = D[wrong].sum()
-    return np.log((1 - error) / error)
+def _gmeans_on_screen(lab: Any) -> dict[str, float]:
+    models = {"KELM": KELM, "CSKELM": CSKELM}
+    rows, settings = (lab.problem.X, lab.problem.y), {"C": lab.C, "sigma": lab.sigma}
+    return {
+        name: round(lab.problem.scores(model(**settings).fit(*rows)).gmean, 2)
+        for name, model in models.items()
+    }
+
+
+make_costs_useless = Goal(
+    "family_view",
+    measure=_gmeans_on_screen,
+    reached=lambda lab: lab.method == "CSKELM" and round(abs(lab.CSKELM - lab.KELM), 2) <= 0.02,
+    start={"method": "CSKELM", "C": 2.0**4, "sigma": 0.5},
+    answer={"method": "CSKELM", "C": 2.0**20, "sigma": 2.0**-4},
+    why=(
+        "A cost multiplies a row's error. A narrow kernel, or a huge C, lets the model follow "
+        "single rows, so that there is little error left for the costs to share out."
+    ),
+    hint="Costs say whose errors matter more. When would a model make almost no training errors?",
+    mistakes={
+        "Choose CSKELM in the menu.": lambda lab: lab.method != "CSKELM",
+        "A stiff model must give up one class or the other, so there the costs matter most. "
+        "Make it more flexible.": lambda lab: lab.sigma > 0.5 or lab.C < 2**4,
+        "The model still has errors to share out. Let it follow single rows more closely.": (
+            lambda lab: lab.CSKELM > lab.KELM
+        ),
+    },
+)
+
+member_vote = ByHand(
+    "member_vote",
+    np.log(7 / 3),
+    working=(
+        "A majority row's share is 1/20, and a minority row's is 1/4. So ε = 1/20 + 1/4 = 3/10, "
+        "and v = ln(7/3), which is about 0.85."
+    ),
+    hint="Each class splits a half among its rows. Add up the shares of the two wrong rows.",
+    mistakes={
+        "That error counts every row alike. Each should count by its share.": np.log(5),
+        "The fraction is upside down, so a good member would vote against itself.": np.log(3 / 7),
+        "Some books halve the vote. This version does not.": np.log(7 / 3) / 2,
+        "That logarithm has base ten. Use the natural one.": np.log10(7 / 3),
+        "That is the error ε. One step is left.": 0.3,
+        "Those are the odds (1 − ε) / ε. Take their logarithm.": 7 / 3,
+        "Each class has a half to split, and not a whole.": np.log(0.4 / 0.6),
+    },
+)
 
 
 def _next_shares(D: np.ndarray, wrong: np.ndarray, y: np.ndarray, vote: float) -> np.ndarray:
@@ -75,42 +159,29 @@ def _rescaled(D: np.ndarray, wrong: np.ndarray, vote: float, by: Callable) -> np
     return shrunk / by(shrunk)
 
 
-_rounds = [
-    (np.array([0.25, 0.125, 0.125, 0.5]), np.array([1, 0, 0, 0], bool), np.array([0, 0, 0, 1])),
-    (np.array([1, 1, 3, 1, 4]) / 10, np.array([0, 1, 0, 1, 0], bool), np.array([0, 0, 0, 1, 1])),
-    (np.array([2, 1, 3, 4]) / 10, np.array([1, 1, 0, 0], bool), np.array([1, 0, 1, 0])),
-]
+def _draw_round(dice: Dice) -> tuple[Any, ...]:
+    y, D = dice.labels(7, classes=2), dice.integers(1, 4, size=7)
+    return D / (2 * np.bincount(y, D)[y]), dice.random(7) < 0.3, y, dice.integers(1, 9) / 4
 
-member_vote = Exercise(
-    _member_vote,
-    cases=[(D, wrong) for D, wrong, _ in _rounds[1:]],
-    hint="`D[wrong]` holds the shares of the rows that the member got wrong.",
-    mistakes={
-        "That error counts every row alike. Each should count by its share.": (
-            lambda D, wrong: np.log((1 - wrong.mean()) / wrong.mean())
-        ),
-        "The fraction is upside down, so a good member would vote against itself.": (
-            lambda D, wrong: -_member_vote(D, wrong)
-        ),
-        "Some books halve the vote. This version does not.": (
-            lambda D, wrong: _member_vote(D, wrong) / 2
-        ),
-    },
-)
 
-next_shares = Exercise(
+next_shares = FindTheBug(
     _next_shares,
-    cases=[(*case, vote) for case, vote in zip(_rounds, [1.0, 0.7, 2.0], strict=True)],
-    hint="`np.bincount(y, weights=D)` gives each class's total share.",
+    bug="The classes' totals were taken before the shares shrank, so they rescaled nothing.",
+    cases=[(np.array([2, 1, 1, 4]) / 8, np.array([1, 0, 0, 0], bool), np.array([0, 0, 0, 1]), 1.0)],
+    random=_draw_round,
+    hint="Add up each class's new shares. Do they come to a half? Follow the steps in order.",
     mistakes={
         "The shares add up to one, but each class should have a half of its own.": (
             lambda D, wrong, y, vote: _rescaled(D, wrong, vote, by=np.sum)
         ),
-        "The shares have not been rescaled.": (
-            lambda D, wrong, y, vote: _rescaled(D, wrong, vote, by=np.ones_like)
+        "Each class's shares add up to one, and should add up to a half.": (
+            lambda D, wrong, y, vote: 2 * _next_shares(D, wrong, y, vote)
         ),
         "The wrong rows have shrunk. Boosting attends to them more.": (
             lambda D, wrong, y, vote: _next_shares(D, ~wrong, y, vote)
+        ),
+        "The right rows shrink and the wrong ones grow, which counts the vote twice.": (
+            lambda D, wrong, y, vote: _next_shares(D, wrong, y, 2 * vote)
         ),
     },
 )
