@@ -1,4 +1,4 @@
-"""How the time and memory to read a file grow with its rows."""
+"""How the time and memory to read a file grow with its rows, and compare with pandas."""
 
 from functools import partial
 from pathlib import Path
@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from benchmarks.meters import SEED, Report, growth
+from benchmarks.meters import SEED, Report, cpu_seconds, growth
 from elmlab import read_dataset
 
 
@@ -22,6 +22,11 @@ def measure() -> Report:
                 reads.append(partial(read_dataset, path))
             reads[0]()  # the first read also imports and compiles
             lines += growth(f"reading `.{form}`, 6 columns", reads[1], reads[2])
+        path = Path(folder, "100000.csv")
+        ours, theirs = (cpu_seconds(partial(read, path), 5) for read in (read_dataset, pd.read_csv))
+    lines.append(
+        ("reading that `.csv`, against `pandas.read_csv`", f"{ours / theirs:.1f} × the time")
+    )
     return lines
 
 

@@ -64,14 +64,11 @@ def distinct_names(names: Sequence[str], warnings: list[str]) -> list[str]:
     return list(result)
 
 
-def check_size(n_rows: int = 0, n_columns: int = 0, n_cells: int = 0) -> None:
-    for what, size, limit in (
-        ("rows", n_rows, MAX_ROWS),
-        ("columns", n_columns, MAX_COLUMNS),
-        ("cells", max(n_cells, n_rows * n_columns), MAX_CELLS),
-    ):
-        if size > limit:
-            raise ValueError(f"The table has more than the limit of {limit:,} {what}.")
+def check_size(n_rows: int, n_columns: int) -> None:
+    limits = {"rows": MAX_ROWS, "columns": MAX_COLUMNS, "cells": MAX_CELLS}
+    for what, size in zip(limits, (n_rows, n_columns, n_rows * n_columns), strict=True):
+        if size > limits[what]:
+            raise ValueError(f"The table has more than the limit of {limits[what]:,} {what}.")
 
 
 def find_table(rows: list[Row], form: str, expected: Sequence[str] = ()) -> Cells:
@@ -81,17 +78,10 @@ def find_table(rows: list[Row], form: str, expected: Sequence[str] = ()) -> Cell
         raise ValueError("The file is empty.")
     warnings: list[str] = []
     named = [count_names(row, expected) for _, row in rows[:MAX_TITLE_ROWS]]
-    start = named.index(max(named)) if any(named) else _skip_title(rows)
-    stop = start + _skip_notes(rows[start:])
-    for place, notes in ("above", rows[:start]), ("below", rows[stop:]):
-        if notes:
-            texts = listed((" ".join(dict.fromkeys(filled(row))) for _, row in notes), most=3)
-            warnings.append(
-                f"Text {place} the table was skipped, from line {notes[0][0]}: {texts}."
-            )
+    rows = _without_notes(rows, named.index(max(named)) if any(named) else None, warnings)
     # Where only their order tells the columns apart, an empty one must keep its place.
     by_position = bool(expected) and not any(named) and all(map(UNNAMED.fullmatch, expected))
-    rows = _align(rows[start:stop], form)
+    rows = _align(rows, form)
     used = [i for i in range(len(rows[0][1])) if any(row[i].strip() for _, row in rows)]
     if not by_position:
         rows = [(line, [row[i] for i in used]) for line, row in rows]
@@ -117,47 +107,38 @@ def count_names(row: list[str], names: Sequence[str]) -> int:
     return len({*map(simplify, names)}.intersection(map(simplify, row))) if names else 0
 
 
-def _skip_title(rows: list[Row]) -> int:
-    """Return the position of the table's first row."""
+def _without_notes(rows: list[Row], start: int | None, warnings: list[str]) -> list[Row]:
+    """Skip a title above the table, unless its `start` is known, and notes or a total below it."""
     sample = [row for _, row in rows[:SAMPLE_ROWS]]
-    width = mode(map(len, sample))
-    known = {cell for row in sample if len(filled(row)) > 1 for cell in filled(row)}
+    width, n_texts = mode(map(len, sample)), [len(set(filled(row))) for row in sample]
+    known = Counter(cell for row in sample for cell in set(filled(row)))
 
-    def is_title(row: list[str]) -> bool:
-        text, *others = filled(row)
-        if len(row) != width and text.startswith("#"):
-            return True
-        # A row of data too may have all its cells empty but one.
-        in_table = len(row) == width and (text in known or bool(row[-1].strip()))
-        return bool(known) and not (others or in_table or is_number(text))
+    def is_note(row: list[str]) -> bool:
+        text, *others = dict.fromkeys(filled(row))
+        if (known[text] > 1 and len(row) == width) or is_number(text) or max(n_texts) == 1:
+            return False
+        # A row of data too may have only one cell filled, but it is neither short nor a sentence.
+        if len(row) != width:
+            return not others or text.startswith("#")
+        is_sentence = not others and (len(text.split()) > 2 or ": " in text)
+        return all(map(is_number, others)) if TOTAL.match(text) else is_sentence
 
-    start = next((i for i, row in enumerate(sample) if not is_title(row)), 0)
-    # A title of several cells, such as "Exported, 3 May", shows by a header below that fits better.
-    for i in range(start + 1, min(start + MAX_TITLE_ROWS, len(sample) - 1)):
-        above, here = len(set(filled(sample[start]))), len(set(filled(sample[i])))
-        fits_better = (above < here or above > width) and here <= width
-        if fits_better and not any(map(is_number, filled(sample[i]))):
-            signs = _header_signs(sample[i:])
-            if signs["word above numbers"] or signs["new category"] > 1 > signs["known category"]:
+    if start is None:
+        start = next((i for i, row in enumerate(sample) if not is_note(row)), 0)
+        # Any other title, such as "Exported, 3 May", shows by a header below that fits better.
+        for i in range(start + 1, min(start + MAX_TITLE_ROWS, len(sample) - 1)):
+            fits = n_texts[i] <= width and not n_texts[i] <= n_texts[start] <= width
+            if fits and not any(map(is_number, filled(sample[i]))) and sum(_votes(sample[i:])) > 1:
                 start = i
-    return start
-
-
-def _skip_notes(rows: list[Row]) -> int:
-    """Return how many rows are left without the notes and the total below the table."""
-    width, stop = len(filled(rows[0][1])), len(rows)
-    for i in range(len(rows) - 1, 0, -1):
-        (line, row), texts = rows[i], filled(rows[i][1])
-        first = texts[0] if texts else ""
-        is_total = TOTAL.match(first) and not any(first in filled(other) for _, other in rows[:i])
-        is_lone_text = width > 1 and len(set(texts)) == 1 and not is_number(first)
-        is_comment = first.startswith("#") and len(row) != len(rows[0][1])
-        if not (is_lone_text or is_comment or (is_total and all(map(is_number, texts[1:])))):
-            break
-        # A row of data too may have only one cell filled, but it is neither short nor set apart.
-        if is_total or is_comment or len(row) < width or line > rows[i - 1][0] + 1:
-            stop = i
-    return stop
+    stop = next(
+        (i + 1 for i in range(len(rows) - 1, start, -1) if not is_note(rows[i][1])), start + 1
+    )
+    for place, notes in ("above", rows[:start]), ("below", rows[stop:]):
+        if texts := listed((" ".join(dict.fromkeys(filled(row))) for _, row in notes), most=3):
+            warnings.append(
+                f"Text {place} the table was skipped, from line {notes[0][0]}: {texts}."
+            )
+    return rows[start:stop]
 
 
 def _align(rows: list[Row], form: str) -> list[Row]:
@@ -181,50 +162,45 @@ def _align(rows: list[Row], form: str) -> list[Row]:
 
 
 def _starts_with_header(rows: list[Row], by_position: bool, warnings: list[str]) -> bool:
-    line, first = rows[0]
-    signs = _header_signs([row for _, row in rows[:SAMPLE_ROWS]])
-    if by_position and not signs["word above numbers"]:
-        return False
-    for_header = signs["word above numbers"] + signs["new category"]
-    for_data = signs["likely number"] + signs["known category"]
-    numbers = [cell for cell in filled(first) if is_number(cell)]
-    if signs["word above numbers"] > signs["likely number"] or not (numbers or for_data):
-        return True
+    (line, first), votes = rows[0], _votes([row for _, row in rows[:SAMPLE_ROWS]])
+    numbers, against = [cell for cell in filled(first) if is_number(cell)], -1 in votes
+    if by_position or not (numbers or against):
+        return not by_position or 2 in votes
     # pandas names columns 0, 1, 2.
-    counts_up = numbers == [str(i) for i in range(len(numbers))] and not signs["known category"]
-    header = for_header > for_data or (counts_up and len(numbers) >= (2 if for_header else 3))
-    if not header and for_header == for_data > 0:
+    counts_up = numbers == list(map(str, range(len(numbers)))) and len(numbers) + (1 in votes) > 2
+    known_word = any(
+        vote < 0 and not is_number(cell) for cell, vote in zip(first, votes, strict=False)
+    )
+    header = sum(votes) > 0 or (counts_up and not known_word)
+    if not header and against and sum(votes) == 0:
         raise ValueError(
             f"Line {line}, {quote(' '.join(filled(first)))}, may be a header or a row of data. "
             "Start the file with a header that names every column with a word."
         )
-    taken_as = "the header" if header else "data, so the columns are named by position"
-    if for_data or not header:
+    if not header or (against and 2 not in votes):
+        taken_as = "the header" if header else "data, so the columns are named by position"
         warnings.append(f"Line {line} was read as {taken_as}.")
     return header
 
 
-def _header_signs(rows: list[list[str]]) -> Counter[str | None]:
-    """Count what the cells of the first row are, when each is compared with those below it."""
+def _votes(rows: list[list[str]]) -> list[int]:
+    """Let each column vote on whether the first row is a header: 2 or 1 for, and −1 against."""
     columns = zip_longest(*(row for row in rows[1:] if row != rows[0]), fillvalue="")
-    return Counter(map(_header_sign, map(str.strip, rows[0]), columns))
+    return list(map(_vote, map(str.strip, rows[0]), columns))
 
 
-def _header_sign(cell: str, column: tuple[str, ...]) -> str | None:
+def _vote(cell: str, column: tuple[str, ...]) -> int:
     below = [text for text in map(str.strip, column) if text.lower() not in ABSENT]
-    if cell and cell.lower() in MISSING:
-        return "known category"  # nobody names a column "?"
-    if cell.lower() in ABSENT or not below:
-        return None
-    if cell.casefold() in map(str.casefold, below):
-        return "likely number" if is_number(cell) else "known category"
+    if cell and cell.lower() in {*MISSING, *map(str.lower, below)}:
+        return -1
     numbers = list(filter(is_number, below))
+    if cell.lower() in ABSENT or not below:
+        return 0
     if 2 * len(numbers) <= len(below):
-        return "new category" if 2 * len(set(below)) <= len(below) else None
+        return 1 if 2 * len(set(below)) <= len(below) else 0  # a new word above repeating ones
     if not is_number(cell):
-        return "word above numbers"
+        return 2  # a word above numbers
     # A name such as 2024 is far from the values below it.
     value, *values = map(to_number, [cell, *numbers])
     span = max(values) - min(values)
-    near = len(values) < 10 or min(values) - span <= value <= max(values) + span
-    return "likely number" if near else None
+    return -1 if len(values) < 10 or min(values) - span <= value <= max(values) + span else 0

@@ -143,7 +143,7 @@ def _rows(data: bytes, sep: str, quotechar: str) -> Iterator[Row]:
     start = 1
     try:
         for row in reader:
-            check_size(n_columns=len(row))
+            check_size(1, len(row))
             if len(row) > 1 or filled(row):
                 yield start, row
             start = reader.line_num + 1

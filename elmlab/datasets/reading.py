@@ -212,20 +212,14 @@ def _why_no_feature(column: pd.Series, leftmost: bool) -> str | None:
         return "holds free text"
     if len(values) < max(2, 0.9 * len(column)):
         return None
-    name = str(column.name)
-    if IDENTIFIER_NAME.fullmatch(name):
-        identifies = True
-    elif not numeric or len(values) < column.count():
-        identifies = not numeric and len(values) >= FEW
-    else:
+    name, identifies = str(column.name), len(values) >= FEW  # fewer may all differ by chance
+    if identifies and numeric:
         # Every number in a range; or rising numbers, as are left after rows were deleted.
         span = float(values.max()) - float(values.min()) + 1
-        complete, rising = span == len(values), values.is_monotonic_increasing
-        close = span <= 2 * len(values) or (leftmost and bool(UNNAMED.fullmatch(name)))
-        if len(values) >= FEW:
-            identifies = complete or (rising and close)
-        else:  # so few values may fill a range by chance
-            identifies = leftmost and complete and rising and len(values) > 4
+        dense = span <= 2 * len(values) or (leftmost and bool(UNNAMED.fullmatch(name)))
+        counts = span == len(values) or (dense and values.is_monotonic_increasing)
+        identifies = counts and len(values) == column.count()
+    identifies = identifies or bool(IDENTIFIER_NAME.fullmatch(name))
     return "only numbers or names the rows" if identifies else None
 
 

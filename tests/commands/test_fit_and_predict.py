@@ -91,6 +91,8 @@ def test_a_row_of_blanks_is_a_case_only_where_every_column_is_a_tick():
     fit(HARD / "ticks.csv")
     out = predict("bread,nappies\n,\nx,X\nx,\n,\n")
     assert out["prediction"] == ["small", "large", "small", "small"]
+    assert len(predict("bread,nappies\n,\nx,\n")["prediction"]) == 2
+    assert len(predict("who,bread,nappies\nAl Roe,x,x\nJo Poe,,\n")["prediction"]) == 2
 
 
 def test_without_a_header_an_empty_cell_keeps_its_place():
