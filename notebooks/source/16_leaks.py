@@ -337,10 +337,11 @@ estimate to $0.75$ or more, and then run this cell.
 lesson.keep_up.check(drift)
 
 # %% [markdown]
-"""
+r"""
 **4. Experiment.** A study has 40 patients with one row each, and can afford 200 rows. Should it pay for
 more visits, or for more patients? `lesson.visits(patients, rows_each, seed)` returns `X`, `y` and each
-row's patient. Fit `WKELM(C=16, sigma=0.5)` to 40 × 1, 40 × 5 and 200 × 1 rows, and score it on
+row's patient. Fit `WKELM`, with $C = 16$ and $\sigma = 0.5$, to
+40 × 1, 40 × 5 and 200 × 1 rows, and score it on
 `lesson.visits(1000, 1, seed=99)`. Give the three G-means, each a mean over seeds 0 to 9.
 """
 

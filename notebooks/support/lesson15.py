@@ -213,7 +213,7 @@ minority_counts = FindTheBug(
 
 quiz = Quiz()
 quiz.ask(
-    "A test moves from a clinic to a town, where the disease is rarer but looks the same. What falls?",
+    "A test moves to a town where the disease is rarer, but looks the same. What falls?",
     right=("Its precision", "There are more healthy people to flag for each ill one."),
     wrong={
         "Its recall": "Recall is measured among the ill alone, and they look the same.",

@@ -35,7 +35,7 @@ def visits(patients: int, rows_each: int, seed: int) -> tuple[np.ndarray, np.nda
 
 
 def clinic(rows_each: int, seed: int) -> tuple[Problem, np.ndarray]:
-    """Return 80 patients' rows, with 1,000 new patients as the test rows, and each row's patient."""
+    """Return 80 patients' rows, with 1,000 new patients to test on, and each row's patient."""
     X, y, patient = visits(80, rows_each, seed)
     return Problem(X, y, *visits(1000, 1, seed + 1000)[:2]), patient
 
@@ -207,7 +207,7 @@ gmeans = Experiment(
 
 quiz = Quiz()
 quiz.ask(
-    "Your model will read new X-rays from hospitals that it has never seen. What should folds keep whole?",
+    "Your model will read X-rays from new hospitals. What should the folds keep whole?",
     right=("Hospitals", "That is what will be new, and it keeps their patients whole too."),
     wrong={
         "Patients": "The model could still lean on each hospital's machine and habits.",

@@ -47,8 +47,9 @@ def test_each_flawed_experiment_and_wrong_conclusion_gets_its_own_message(task):
 
 
 @each(Exercise)
-def test_a_function_is_also_tried_on_random_inputs(task):
+def test_a_function_is_also_tried_on_random_inputs_that_its_answer_can_take(task):
     assert task.random
+    assert not [result for result in task._results(task.answer) if isinstance(result, Exception)]
 
 
 @each(Exercise)
