@@ -5,13 +5,16 @@ import shlex
 from pathlib import Path
 
 import pytest
+from joblib import parallel_config
+from nbformat.v4 import new_code_cell
 
 from elmlab import load_results
-from elmlab.cli import main
-from tools.lessons import NAMES
+from elmlab.cli import COMMANDS, main
+from tools.lessons import NAMES, run_cell
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", CHECKOUT / "data" / "README.md", *CHECKOUT.glob("docs/*.md")]
+README = PAGES[0].read_text(encoding="utf-8")
 RESULTS = (CHECKOUT / "docs" / "results.md").read_text(encoding="utf-8")
 
 
@@ -33,23 +36,35 @@ def in_a_clone(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("page", "target"), found(r"\]\(([^)]+)\)"))
 def test_a_link_leads_to_a_file(page, target):
-    assert (page.parent / target).exists()
+    assert (page.parent / target.partition("#")[0]).exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("page", "code"), found(r"^```python\n(.*?)^```"))
 def test_a_python_example_runs_and_gives_something(page, code, in_a_clone, tmp_path, capsys):
-    exec(code, {})
-    assert capsys.readouterr().out or list(tmp_path.glob("*.png"))
+    with parallel_config(backend="threading"):  # starting workers would take most of the time
+        shown = run_cell(new_code_cell(code), {})
+    assert shown or capsys.readouterr().out or list(tmp_path.glob("*.png"))
 
 
-@pytest.mark.parametrize(("page", "words"), found(r"^python start.py ((?:compare|reproduce) .*?)$"))
-def test_a_command_works_as_printed(page, words, in_a_clone):
-    assert main([*shlex.split(words), "--jobs", "1"]) == 0
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("page", "block"), found(r"^((?:python start.py (?:compare|fit|predict|reproduce) [^\n]*\n)+)")
+)
+def test_the_commands_work_as_printed(page, block, in_a_clone):
+    for _, _, command, *options in map(shlex.split, block.splitlines()):
+        one_core = ["--jobs", "1"] if command in ("compare", "reproduce") else []
+        assert main([command, *options, *one_core]) == 0
+
+
+def test_the_readme_names_every_command_and_page():
+    assert all(f"`{command}`" in README for command in COMMANDS)
+    pages = {page.name for page in CHECKOUT.glob("docs/*.md")} - {"index.md", "api.md"}
+    assert set(re.findall(r"\(docs/([\w-]+\.md)\)", README)) == pages
 
 
 def test_the_readme_links_every_lesson():
-    readme = PAGES[0].read_text(encoding="utf-8")
-    assert sorted(re.findall(r"notebooks/(\w+)\.ipynb", readme)) == NAMES
+    assert sorted(re.findall(r"notebooks/(\w+)\.ipynb", README)) == NAMES
 
 
 @pytest.mark.parametrize(("name", "table"), [("li", "table-2"), ("choudhary", "table-1")])
