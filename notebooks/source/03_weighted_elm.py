@@ -125,8 +125,9 @@ further in the same direction. This draw is no fluke: the mean G-mean over 20 dr
 to 0.86.
 
 $C$ still matters. G-mean is 0.62 at the far left, where WELM underfits, and 0.81 at the far right,
-where it overfits. More units hurt only when $C$ is large too. With $C = 2^{30}$, G-mean is 0.89
-for 15 units and 0.73 for 200. With $C = 2^8$, 200 units still score 0.87.
+where it overfits. Many units overfit only when $C$ is large too. With $C = 2^{30}$, G-mean is 0.89
+for 15 units and 0.73 for 200. Up to $C = 2^{12}$, the most units come within 0.01 of the best
+number.
 
 WELM's boundary takes in the stray row, and ELM's does not. Point at the row to see why: in WELM it
 costs about ten times as much as its neighbours. Weights make every minority row louder, including
@@ -171,9 +172,10 @@ claim("G-mean is 0.62 at the far left", on_screen(C=2**-5)[1].gmean)
 claim("0.81 at the far right", on_screen(C=2**30)[1].gmean)
 few, many = (on_screen(2**30, L)[1].gmean for L in (15, 200))
 claim("G-mean is 0.89 for 15 units and 0.73 for 200", few, 15, many, 200)
-claim("units still score 0.87", on_screen(L=200)[1].gmean)
 unweighted = recalls_everywhere([1, 1])
 changes = [recalls_everywhere([factor / 300, 1 / 30]) - unweighted for factor in (1, 0.618)]
+gmeans = np.sqrt((unweighted + changes[0]).prod(axis=1)).reshape(-1, 36)[:, :18]  # L by C
+claim("the most units come within 0.01 of the best", 0.01, (gmeans - gmeans[-1]).max() < 0.01)
 claim(
     "at any setting, WELM finds more of the minority than ELM does, and less of the majority",
     (np.sign(changes) == [1, -1]).all(),
@@ -191,10 +193,10 @@ claim("precision falls from 0.63 to 0.43", plain.precision, weighted.precision)
 """
 ## Nothing is free
 
-The majority is ten times larger, so a small share of it makes many false alarms. At the lab's starting
-settings, precision falls from 0.63 to 0.43: most of WELM's alarms are false. That may be a fine
-price for a screening test, and a poor one for a spam filter. Weighting moves errors from one class
-to the other. It does not remove them.
+The majority is ten times larger, so a small share of it makes many false alarms. From ELM to WELM,
+precision falls from 0.63 to 0.43, as the next lab shows: most of WELM's alarms are false. That may
+be a fine price for a screening test, and a poor one for a spam filter. Weighting moves errors from
+one class to the other. It does not remove them.
 
 ## Lab: or just move the threshold
 

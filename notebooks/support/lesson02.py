@@ -22,7 +22,6 @@ from elmlab.teaching import (
     controls,
     draw_problem,
     legend_below,
-    outputs_of,
     plot_boundary,
     title,
 )
@@ -51,8 +50,8 @@ def draw_units(figure: Figure, model: ELM) -> None:
 
 def training_and_test(problem: Problem, model: ELM) -> Scene:
     plane = boundary_panel(problem, model, "ELM")
-    test = problem.scores_of(outputs_of(model, problem.X_test))
-    hits = model.predict(problem.X) == problem.y
+    test, hits = plane.scores, model.predict(problem.X) == problem.y
+    assert test
     found, cleared = hits[problem.y == 1].mean(), hits[problem.y == 0].mean()
     heights = {
         "training rows": [found, cleared, np.sqrt(found * cleared)],

@@ -126,8 +126,8 @@ screening = Goal(
     reached=lambda lab: lab.minority_recall >= 0.95 and lab.majority_recall >= 0.75,
     start={"C_minus": 2.0**5, "C_plus": 2.0**8, "L": 50},
     answer={"C_minus": 2.0**5, "C_plus": 2.0**10, "L": 50},
-    why="WELM's ratio of 10 would not have got you here. This is what the second cost is for: a "
-    "trade that the class sizes do not give.",
+    why="This is what the second cost is for: a trade of your own choosing, and not the one that "
+    "the class sizes give.",
     hint="Leave C₋ at 2⁵ and L at 50, and raise C₊ one step at a time.",
     mistakes={
         "The minority's cost must be well above the majority's.": (

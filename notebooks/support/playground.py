@@ -1,4 +1,4 @@
-"""The playground: its data, its controls and its picture."""
+"""The playground: its methods, its controls, its data and its picture."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -6,17 +6,44 @@ from typing import Any
 
 import numpy as np
 
-from elmlab import class_densities, make_imbalanced
+import elmlab
 from elmlab.teaching import Problem, Scene, boundary_panel, controls
 
 MAJORITY_ROWS = 300
 TEST_ROWS = 1000  # of each class
 
 
-def controls_for(methods: Iterable[str], left: str, right: str) -> dict[str, Any]:
+def methods(C: float, L: int, sigma: float) -> dict[str, Any]:
+    """Return each model by its name in the menus."""
+    units: dict[str, Any] = dict(n_hidden=L, weight_range=4, random_state=0)
+    kernel: dict[str, Any] = dict(C=C, sigma=sigma)
+    bags: dict[str, Any] = dict(n_bags=10, random_state=0)
+    return {
+        "ELM": elmlab.ELM(C=C, **units),
+        "WELM": elmlab.WELM(C=C, **units),
+        "WELM, W2": elmlab.WELM(C=C, scheme="W2", **units),
+        "CCR-ELM, 1 : 4": elmlab.CCRELM(class_C={0: C, 1: 4 * C}, **units),
+        "CS-ELM": elmlab.CSELM(C=C, **units),
+        "parameter-free": elmlab.ParameterFreeELM(C=C, **units),
+        "parameter-free, l21": elmlab.ParameterFreeELM(C=C, weighting="l21", **units),
+        "BWELM": elmlab.BWELM(C=C, **units),
+        "KELM": elmlab.KELM(**kernel),
+        "WKELM": elmlab.WKELM(**kernel),
+        "CCRKELM, 1 : 4": elmlab.CCRKELM(class_C={0: C, 1: 4 * C}, sigma=sigma),
+        "CSKELM": elmlab.CSKELM(**kernel),
+        "UBKELM": elmlab.UBKELM(**kernel, **bags),
+        "UBKELM, majority": elmlab.UBKELM(voting="majority", **kernel, **bags),
+        "FS-UBKELM": elmlab.FSUBKELM(**kernel, **bags),
+        "UBRKWELM": elmlab.UBRKWELM(**kernel, **bags),
+        "AutoELM": elmlab.AutoELM(random_state=0),
+    }
+
+
+def make_controls(left: str, right: str) -> dict[str, Any]:
+    names = list(methods(C=1, L=1, sigma=1))
     first_line = {
-        "left": controls.menu("left", methods, left),
-        "right": controls.menu("right", methods, right),
+        "left": controls.menu("left", names, left),
+        "right": controls.menu("right", names, right),
         "shape": controls.menu("shape", ["arch", "blobs", "moons", "islands", "spirals"]),
         "seed": controls.button("fresh draw"),
     }
@@ -37,19 +64,19 @@ def draw_rows(shape: str, imbalance: int, overlap: float, noise: float, seed: in
     """Only the training rows have label noise. The test rows are the same for every draw."""
     kind: dict[str, Any] = {"shape": shape, "spread": overlap}
     sizes = MAJORITY_ROWS, MAJORITY_ROWS // imbalance
-    training = make_imbalanced(*sizes, label_noise=noise, random_state=seed, **kind)
-    return Problem(*training, *make_imbalanced(TEST_ROWS, TEST_ROWS, random_state=10**6, **kind))
+    training = elmlab.make_imbalanced(*sizes, label_noise=noise, random_state=seed, **kind)
+    test = elmlab.make_imbalanced(TEST_ROWS, TEST_ROWS, random_state=10**6, **kind)
+    return Problem(*training, *test)
 
 
 def side_by_side(
-    problem: Problem, models: Iterable[tuple[str, Any]], shape: str, overlap: float
+    problem: Problem, fits: Iterable[tuple[str, Any]], shape: str, overlap: float
 ) -> Scene:
-    """Fit each named model, and draw it over the best boundary for this kind of data."""
+    """Draw each named model beside the best boundary for this kind of data."""
     best = _best_rule(shape, overlap)
-    fits = [(name, model.fit(problem.X, problem.y)) for name, model in models]
     return Scene(*(boundary_panel(problem, fit, name, best=best) for name, fit in fits))
 
 
 @cache
 def _best_rule(shape: str, overlap: float) -> Callable[[np.ndarray], np.ndarray]:
-    return lambda points: np.log(class_densities(points, shape=shape, spread=overlap)) @ [-1, 1]
+    return lambda x: np.log(elmlab.class_densities(x, shape=shape, spread=overlap)) @ [-1, 1]
