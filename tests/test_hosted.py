@@ -43,7 +43,7 @@ def kernel(tmp_path_factory):
     if done.returncode and not os.environ.get("ELMLAB_REQUIRE_BROWSER"):
         pytest.skip("pip could not fetch ipywidgets 7.7")
     done.check_returncode()
-    path = os.pathsep.join([str(packages), str(NOTEBOOKS), os.environ["PYTHONPATH"]])
+    path = os.pathsep.join(map(str, [packages, NOTEBOOKS, NOTEBOOKS.parent]))
     manager = KernelManager()
     manager.kernel_spec.argv[0] = sys.executable
     variables = os.environ | {"PYTHONPATH": path, "LOKY_MAX_CPU_COUNT": "1"}

@@ -1,0 +1,70 @@
+"""The book, opened from its files with no network. One lesson's labs stand for all."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.conftest import page as window  # noqa: F401
+from tools.build_book import build
+from tools.lessons import NAMES
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("book")]
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    pytest.importorskip("myst_nb", reason="the book needs the extra `book`")
+    return build(tmp_path_factory.mktemp("book"), moving=NAMES[:1], n_jobs=1).parent
+
+
+@pytest.fixture
+def page(window):  # noqa: F811
+    """A window that can reach only files. Any other request, or any script's error, fails."""
+    faults = []
+    window.route(re.compile("^http"), lambda route: route.abort())
+    window.on("requestfailed", lambda request: faults.append(request.url))
+    window.on("pageerror", lambda error: faults.append(error))
+    yield window
+    assert not faults
+
+
+def test_the_book_has_mathematics_stills_folded_answers_links_and_the_api(site):
+    for name in NAMES:
+        html = (site / "notebooks" / f"{name}.html").read_text(encoding="utf-8")
+        article = html.partition("<article")[2].partition("</article>")[0]
+        pictures = re.findall(r'<img [^>]*src="([^"]+)"', article)
+        assert pictures and all((site / "notebooks" / path).exists() for path in pictures)
+        assert "<details><summary><b>Answer</b>" in article or name == "playground"
+        assert '.html"' in article and '.ipynb"' not in article
+        prose = re.sub(r"<(pre|code)\b.*?</\1>", "", article, flags=re.DOTALL)
+        assert "$" not in prose, f"{name} has mathematics that was not recognised"
+    api = (site / "docs" / "api.html").read_text(encoding="utf-8")
+    assert 'id="elmlab.WELM.fit"' in api and 'id="elmlab.teaching.Lab"' in api
+
+
+def test_every_formula_renders(site, page):
+    pages = [path for path in site.glob("*/*.html") if b'class="math ' in path.read_bytes()]
+    assert len(pages) > 10
+    for path in pages:
+        page.goto(path.as_uri())
+        page.evaluate("MathJax.startup.promise")
+        rendered = page.locator(".math > mjx-container").count()
+        assert rendered == page.locator(".math").count(), path.name
+        # MathJax marks a formula that it cannot parse, and writes an unknown command in red.
+        assert not page.locator("[data-mjx-error], mjx-container [fill=red]").count(), path.name
+
+
+def test_a_lab_shows_another_picture_at_every_position_and_a_table_is_styled(site, page):
+    page.goto((site / "notebooks" / f"{NAMES[0]}.html").as_uri())
+    lab = page.locator(".book-lab").first
+    slider, panel = lab.get_by_role("slider").first, lab.locator("canvas").first
+    expect(panel).to_be_visible()
+    assert not lab.locator("xpath=..").locator("img").count()
+    positions, pictures = range(int(slider.get_attribute("max")) + 1), set()
+    for position in positions:
+        slider.fill(str(position))
+        page.evaluate("new Promise(requestAnimationFrame)")
+        pictures.add(panel.evaluate("canvas => canvas.toDataURL()"))
+    assert len(pictures) == len(positions) > 2
+    expect(page.locator("table.dataframe").first).to_have_css("border-collapse", "collapse")
