@@ -140,9 +140,7 @@ class JupyterLab:
 
     def lab_names(self) -> list[str]:
         """Return the name of the function that draws each lab."""
-        return re.findall(
-            r"^(?:\w+ = )?(?:Live)?Lab\(\s*(\w+)", "\n".join(self.sources()), re.MULTILINE
-        )
+        return LAB_CALL.findall("\n".join(self.sources()))
 
     def _wait_for_kernel(self) -> None:
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"

@@ -483,8 +483,8 @@ class PanelView {
 
   pointerup() {
     if (this.pressed) this[this.editor.removes ? "remove" : "add"]();
+    if (this.held) this.view.repaint();
     this.held = this.pressed = undefined;
-    this.view.pointAt(this);
   }
 
   contextmenu(event) {
