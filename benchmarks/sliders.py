@@ -9,7 +9,7 @@ from math import ceil
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import nbformat
 from playwright.sync_api import Locator
@@ -51,7 +51,7 @@ def measure(lessons: Sequence[str] = LESSONS) -> Report:
         page = stack.enter_context(window())
         assert page.context.browser
         pages = page, page.context.browser.new_page(viewport=page.viewport_size)
-        sides = []
+        sides: list[JupyterLab] = []
         for tab, checkout in zip(pages, [NOTEBOOKS.parent, _release(folder)], strict=True):
             home = folder / f"home{len(sides)}"
             home.mkdir()
@@ -145,7 +145,9 @@ def _drag(lab: Locator, slider: Locator) -> tuple[float, int]:
 
 def _summary(timings: list[Timing]) -> Report:
     slowest = min(timings, key=lambda timing: timing.rate)
-    raced = [(t.releases_ms / t.ms, t.ms, t.releases_ms, t.name) for t in timings if t.releases_ms]
+    raced: list[Any] = [
+        (t.releases_ms / t.ms, t.ms, t.releases_ms, t.name) for t in timings if t.releases_ms
+    ]
     gain, ms, releases_ms = (median(row[column] for row in raced) for column in range(3))
     return [
         (

@@ -7,14 +7,10 @@ from elmlab.teaching.lab import Lab, LiveLab, Picture, use_stock_widgets
 from elmlab.teaching.markup import show_source
 from elmlab.teaching.painting import draw_scene
 from elmlab.teaching.plots import (
-    draw_fit,
     draw_flow,
-    draw_output_histograms,
-    draw_recalls,
     legend_below,
     panels,
     plot_boundary,
-    show_fits,
     title,
 )
 from elmlab.teaching.problem import Problem, Scores, best_rule, draw_problem, held_out_scores
@@ -57,11 +53,8 @@ __all__ = [
     "best_rule",
     "boundary_panel",
     "controls",
-    "draw_fit",
     "draw_flow",
-    "draw_output_histograms",
     "draw_problem",
-    "draw_recalls",
     "draw_scene",
     "held_out_scores",
     "kernel_outputs",
@@ -70,7 +63,6 @@ __all__ = [
     "outputs_of",
     "panels",
     "plot_boundary",
-    "show_fits",
     "show_source",
     "title",
     "use_stock_widgets",

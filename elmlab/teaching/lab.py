@@ -274,7 +274,8 @@ class LiveLab(Lab):
 
     def _stored(self, change: dict[str, Any], number: Callable[[Any], int]) -> dict[str, Any]:
         scene = self._scene_at(self._with_rows(super().values() | change, {}))
-        stored = as_json(scene) | {"caption": scene.caption or self._usual_caption}
+        stored = as_json(scene)
+        stored["caption"] = scene.caption or self._usual_caption
         for panel in (panel for column in stored["columns"] for panel in column):
             panel |= {key: list(map(number, panel[key])) for key in ("marks", "facts")}
         return stored

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from functools import lru_cache
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -19,12 +20,13 @@ from elmlab.teaching.scene import Axis, Mark, Panel, Scene
 _MISSING = "#a0a0a066"
 _LEVELS = 96  # of colour in a field; one more stands for a missing value
 _POINTS_PER_PIXEL = 0.72
+_LETTERS_PER_INCH = 13
 
 
 def draw_scene(figure: Figure, scene: Scene) -> None:
     """Draw a scene on an empty figure, as in `Picture(draw_scene, scene=..., caption=...)`."""
-    widths = [max(map(len, scene.columns))] + [1] * (len(scene.columns) - 1)
-    widths[0] = 1.15 if widths[0] > 1 else 1
+    has_a_stack = len(scene.panels) > len(scene.columns)
+    widths = [1.15 if has_a_stack else 1] + [1] * (len(scene.columns) - 1)
     grid = figure.add_gridspec(1, len(scene.columns), width_ratios=widths)
     handles: dict[str, Any] = {}
     for position, column in enumerate(scene.columns):
@@ -32,8 +34,9 @@ def draw_scene(figure: Figure, scene: Scene) -> None:
         for line, panel in enumerate(column):
             handles = _draw_panel(figure.add_subplot(cells[line]), panel) | handles
     if labels := [mark.label for mark in scene.legend()]:
-        lines = -(-sum(len(label) + 7 for label in labels) // int(13 * figure.get_figwidth()))
-        place: dict[str, Any] = {"loc": "outside lower center", "ncols": -(-len(labels) // lines)}
+        letters = sum(len(label) + 7 for label in labels)  # a sample and a gap take seven
+        lines = ceil(letters / (_LETTERS_PER_INCH * figure.get_figwidth()))
+        place: dict[str, Any] = {"loc": "outside lower center", "ncols": ceil(len(labels) / lines)}
         legend = figure.legend([handles[k] for k in labels], labels, columnspacing=1.2, **place)
         for text in legend.get_texts():
             text.set_parse_math(False)

@@ -1,6 +1,6 @@
 """Drawing with matplotlib, for the figures of a `Lab`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,16 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from elmlab.teaching.problem import Problem, best_rule
-from elmlab.teaching.scene import GREY, MAJORITY, MINORITY
+from elmlab.teaching.boundary import GRID, outputs_of
+from elmlab.teaching.scene import MAJORITY, MINORITY
 
-_TICKS = np.linspace(-1, 1, 64)
-_GRID = np.stack(np.meshgrid(_TICKS, _TICKS), axis=-1).reshape(-1, 2)
+_TICKS = np.unique(GRID)
 
 # The majority, then the minority: told apart by marker as well as by colour.
 _CLASSES: list[dict[str, Any]] = [
-    {"marker": "o", "color": "#0072B2", "markersize": 2.6, "alpha": 0.6, "label": "majority"},
-    {"marker": "^", "color": "#D55E00", "markersize": 5.5, "label": "minority"},
+    {"marker": "o", "color": MAJORITY, "markersize": 2.6, "alpha": 0.6, "label": "majority"},
+    {"marker": "^", "color": MINORITY, "markersize": 5.5, "label": "minority"},
 ]
 
 
@@ -56,10 +55,7 @@ def plot_boundary(
 
 
 def _on_grid(model: Any) -> np.ndarray:
-    scores = np.asarray(getattr(model, "decision_function", model)(_GRID), dtype=float)
-    if scores.size != len(_GRID):
-        raise ValueError("plot_boundary needs one score for each point, as two classes give.")
-    return scores.reshape(len(_TICKS), -1)
+    return outputs_of(model, GRID).reshape(len(_TICKS), -1)
 
 
 def _outline(axes: Axes, scores: np.ndarray, label: str, colour: str, style: str) -> None:
@@ -77,6 +73,7 @@ def panels(figure: Figure, n: int, left: float = 0.08) -> list[Axes]:
 
 
 def legend_below(figure: Figure, *axes: Axes, columns: int = 6) -> None:
+    """Put one legend under the figure, for the labelled parts of these axes."""
     entries: dict[str, Any] = {}
     for one in axes:
         handles, labels = one.get_legend_handles_labels()
@@ -86,39 +83,8 @@ def legend_below(figure: Figure, *axes: Axes, columns: int = 6) -> None:
 
 
 def title(axes: Axes, text: str) -> None:
+    """Set a title, more quickly than `set_title` alone."""
     axes.set_title(text, y=1.0)  # given its height, matplotlib does not search for one
-
-
-def draw_fit(axes: Axes, name: str, model: Any, problem: Problem) -> None:
-    """Draw a model's boundary over the training rows, under its scores on the test rows."""
-    plot_boundary(axes, model, problem.X, problem.y, best=best_rule)
-    scores = problem.scores(model)
-    recalls = (
-        f"recall: minority {scores.minority_recall:.2f}, majority {scores.majority_recall:.2f}"
-    )
-    title(axes, f"{name}\ntest G-mean {scores.gmean:.2f}\n{recalls}")
-    axes.title.set_fontsize(9.5)
-
-
-def show_fits(figure: Figure, problem: Problem, models: Mapping[str, Any]) -> None:
-    """Draw fitted models side by side."""
-    row = panels(figure, len(models))
-    for axes, (name, model) in zip(row, models.items(), strict=True):
-        draw_fit(axes, name, model, problem)
-    legend_below(figure, row[0])
-
-
-def draw_recalls(axes: Axes, groups: Mapping[str, Sequence[float]]) -> None:
-    """Draw bars of minority recall, majority recall and G-mean for each named pair of recalls."""
-    width = 0.8 / len(groups)
-    for position, (name, (minority, majority)) in enumerate(groups.items()):
-        heights = [minority, majority, np.sqrt(minority * majority)]
-        places = np.arange(3) + width * (position + 0.5) - 0.4
-        fill = GREY if position == len(groups) - 1 else "white"
-        bars = axes.bar(places, heights, width, color=fill, edgecolor="black", label=name)
-        axes.bar_label(bars, fmt="%.2f", fontsize=9)
-    axes.set_xticks(range(3), ["minority\nrecall", "majority\nrecall", "G-mean"])
-    axes.set(ylim=(0, 1.12), yticks=[0, 0.5, 1], ylabel="score")
 
 
 def draw_flow(figure: Figure, steps: Sequence[str], repeat: tuple[int, int, str]) -> None:
@@ -139,19 +105,3 @@ def draw_flow(figure: Figure, steps: Sequence[str], repeat: tuple[int, int, str]
     last, first, when = repeat
     arrow(last, first, "arc,angleA=-90,angleB=-90,armA=75,armB=75,rad=10")
     axes.text((first + last) / 2, -1.0, when, ha="center", va="center", style="italic")
-
-
-def draw_output_histograms(
-    axes: Axes, outputs: np.ndarray, y: np.ndarray, threshold: float
-) -> None:
-    """Draw how each class's outputs are spread, and where they are cut."""
-    bins = np.linspace(np.percentile(outputs, 0.2), np.percentile(outputs, 99.8), 36)
-    styles: list[dict[str, Any]] = [
-        {"color": MAJORITY, "label": "majority", "histtype": "stepfilled", "alpha": 0.45},
-        {"color": MINORITY, "label": "minority", "histtype": "step", "hatch": "///"},
-    ]
-    for label, style in enumerate(styles):
-        ours = outputs[y == label].clip(bins[0], bins[-1])
-        axes.hist(ours, list(bins), weights=np.full(len(ours), 1 / len(ours)), **style)
-    axes.axvline(threshold, color="black", label="threshold")
-    axes.set_ylabel("share of the class")
