@@ -115,8 +115,8 @@ def predict_table(
             table.index.name = "line"
     else:
         table = rows
-    known = isinstance(encoder, ColumnEncoder) or not names
-    Z = model[:-1].transform(table if known else _read_for_first_release(encoder, table, names))
+    as_it_is = table is rows or isinstance(encoder, ColumnEncoder)
+    Z = model[:-1].transform(table if as_it_is else _read_for_first_release(encoder, table, names))
     answers = {"prediction": model[-1].predict(Z)}
     if isinstance(model[-1], WithProbabilities):
         headings = [f"probability_{label}" for label in model[-1].classes_]

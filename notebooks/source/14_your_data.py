@@ -126,7 +126,7 @@ with lesson.plain_messages():
     table = elmlab.compare(data.X, data.y, methods=methods, **validation)
 
 # %%
-table.drop(columns=["p_value", "seconds", "parameters"]).round(2)
+lesson.show_table(table.drop(columns=["p_value", "seconds", "parameters"]))
 
 # %%
 Picture(
@@ -192,7 +192,7 @@ with lesson.plain_messages():
     written = Path("my-files/predictions", f"{Path(NEW_ROWS).stem}-predictions.csv")
     elmlab.write_table(predictions, written)
     lesson.show(f"Predicted with {source.name}, and wrote every row to {written.as_posix()}")
-predictions.head(10).round(2)
+lesson.show_table(predictions.head(10))
 
 # %% [markdown]
 """

@@ -82,7 +82,10 @@ def _columns(path: str, reading: Mapping[str, Any]) -> tuple[list[str], str | No
     """Return a file's columns, even if a cell is faulty, and the target that it declares."""
     columns = []
     with suppress(OSError, ValueError), warnings.catch_warnings(action="ignore"):
-        columns = list(elmlab.read_table(path, **{**reading, "nominal": True}))
+        try:
+            columns = list(elmlab.read_table(path, **reading))
+        except ValueError:  # as text, which is slower, no cell is faulty
+            columns = list(elmlab.read_table(path, **{**reading, "nominal": True}))
         return columns, str(elmlab.describe_file(path, **reading).y.name)
     return columns, columns[-1] if columns else None
 
@@ -114,6 +117,12 @@ def show(text: object, colour: str = "#888888") -> None:
     style = f"white-space: pre-wrap; border-left: 4px solid {colour}; padding: 0.3em 0.8em"
     html = f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{escape(str(text))}</div>'
     display({"text/html": html, "text/plain": str(text)}, raw=True)
+
+
+def show_table(table: pd.DataFrame) -> None:
+    """Show a table to two decimals. A notebook would take "$5 to $9" in it for mathematics."""
+    with pd.option_context("display.html.use_mathjax", False):
+        display(table.round(2))
 
 
 class Stopped(Exception):

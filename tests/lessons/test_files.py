@@ -45,9 +45,12 @@ class Kernel:
 
 @pytest.fixture(autouse=True)
 def shown(tmp_path, monkeypatch):
+    def keep(value, raw=False):
+        outputs.append(value if raw else {"text/html": value._repr_html_()})
+
     outputs = []
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(lesson14, "display", lambda forms, raw: outputs.append(forms))
+    monkeypatch.setattr(lesson14, "display", keep)
     return outputs
 
 
@@ -130,4 +133,6 @@ def test_after_a_restart_the_last_cell_alone_writes_predictions_or_one_sentence(
 
 def test_a_files_text_is_shown_as_text(shown):
     lesson14.show("<b> costs $5 to $9")
-    assert "&lt;b&gt;" in shown[0]["text/html"] and "mathjax_ignore" in shown[0]["text/html"]
+    lesson14.show_table(pd.DataFrame({"<b> costs": ["$5 to $9"]}))
+    text, table = (forms["text/html"] for forms in shown)
+    assert all("&lt;b&gt;" in html and "tex2jax_ignore" in html for html in (text, table))
