@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 import pandas as pd
-from pandas.api.types import is_list_like
 
 from elmlab.datasets import columns
 from elmlab.datasets.cells import Cells
@@ -20,7 +19,9 @@ Columns = str | int | Iterable[str | int] | None
 def find_columns(table: pd.DataFrame, wanted: Columns, option: str) -> list[str]:
     """Return the columns that an option gives: by name, in any letter case, or else by position."""
     names, found = list(table.columns), []
-    for each in [] if wanted is None else wanted if is_list_like(wanted) else [wanted]:
+    if isinstance(wanted, str) or not isinstance(wanted, Iterable):
+        wanted = [] if wanted is None else [wanted]
+    for each in wanted:
         text = str(each)
         alike = [text] if text in names else [n for n in names if simplify(n) == simplify(text)]
         if len(alike) == 1 and isinstance(each, str):
@@ -119,7 +120,7 @@ def _merge_spellings(column: Column, declared: list[str], warnings: list[str]) -
     for text, _ in Counter(dict(zip(column.written, column.sizes, strict=True))).most_common():
         if not is_missing(text):
             groups[simplify(text)].append(text)
-    spelling = {}
+    spelling: dict[str, str] = {}
     for texts in groups.values():
         # Classes that the file declares stay apart, however alike.
         main = next((text for text in texts if text in declared), texts[0])

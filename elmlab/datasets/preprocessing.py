@@ -85,7 +85,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         table = settle_kinds(_as_frame(X))
         self.n_features_in_, self._by_name = table.shape[1], not isinstance(X, np.ndarray | list)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)  # of an earlier fit
         if all(isinstance(name, str) for name in table.columns):
             self.feature_names_in_, self._by_name = table.columns.to_numpy(object), True
         self.kinds_ = {name: table.attrs["kinds"].get(name, NUMBER) for name in table.columns}

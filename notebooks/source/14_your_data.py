@@ -174,7 +174,8 @@ with lesson.plain_messages():
 Next month you will come back with new rows. This cell needs nothing from those above but the saved
 file, so it runs alone after a restart. For your own data, drag the file of new rows into `my-files`
 and put its path in `NEW_ROWS`. It needs the same feature columns, in any order and in any of the
-formats. Other columns, such as a name, are carried along.
+formats. Other columns, such as a name, are carried along. If the file needs `sep`, `encoding` or
+`sheet`, give them to `predict_table`.
 """
 
 # %%

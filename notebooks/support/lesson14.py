@@ -214,6 +214,11 @@ def _rows_with_gaps(dice: Dice) -> tuple[np.ndarray, np.ndarray]:
     return train, test
 
 
+def _rates_and_costs(dice: Dice) -> tuple[Any, ...]:
+    rates, costs = dice.integers(0, 9, 2) / 8, dice.integers(0, 20, 2).astype(float)
+    return rates.tolist(), dice.integers(1, 9) / 16, *costs.tolist()
+
+
 def _door_counts(dice: Dice) -> list[str]:
     return dice.choice(["2", "3", "4", "5more"], dice.integers(1, 7)).tolist()
 
@@ -251,11 +256,7 @@ expected_cost = Exercise(
         ([0.5, 0.99], 0.02, 10.0, 3.0),
         ([1.0, 0.6], 0.3, 5.0, 2.0),
     ],
-    random=lambda dice: (
-        (dice.integers(0, 9, 2) / 8).tolist(),
-        dice.integers(1, 9) / 16,
-        *dice.integers(0, 20, 2).astype(float),
-    ),
+    random=_rates_and_costs,
     hint="What share of all the rows are misses? What share are false alarms?",
     mistakes={
         "That treats the classes as equally common.": (
