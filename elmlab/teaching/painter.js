@@ -590,7 +590,8 @@ export class SceneView {
     this.describeRow();
     for (const view of this.views) view.paint(this.litRow, dark);
     const named = panels.flatMap((panel) => panel.marks).filter((mark) => mark.label);
-    const firsts = named.filter((mark) => mark === named.find(({ label }) => label === mark.label));
+    const labels = named.map((mark) => mark.label);
+    const firsts = named.filter((mark, at) => labels.indexOf(mark.label) === at);
     this.legend.replaceChildren(...firsts.map((mark) => legendEntry(mark, dark)));
     this.tools.hidden = !this.views.some((view) => view.editor);
     if (this.isNew) this.root.dispatchEvent(new Event("elmlab-painted", { bubbles: true }));

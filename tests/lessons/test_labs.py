@@ -117,6 +117,8 @@ def test_each_lab_is_painted_and_fits_a_small_window_with_its_controls(lesson, p
             with patch("elmlab.teaching.lab._positions", return_value={}):  # the default alone
                 browser.replay(page, lab.states())
             assert page.locator(".elmlab-panel").count() == len(lab.scene.panels)
+            legend = page.locator(".elmlab-legend span").all_text_contents()
+            assert legend == [mark.label for mark in lab.scene.legend()]
             assert page.locator(".elmlab-panel").first.bounding_box()["width"] >= 420
             height = page.locator(".elmlab-scene").bounding_box()["height"]
             height += browser.TOOLBAR_HEIGHT if lab._rows else 0
