@@ -1,7 +1,7 @@
 """`elmlab mark`: run a folder of submissions against the hidden tests, and write the grades.
 
-nbgrader's own autograder gives a right answer nothing if it prints a warning, and gives no grade at
-all to a notebook with a loop that ignores an interrupt. So the cells are run here.
+nbgrader's own autograder gives a right answer nothing if it prints a warning, and cannot get past
+a loop that ignores an interrupt. So the cells are run here.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from time import monotonic
 from typing import Any, NamedTuple
 
-from elmlab.commands.options import at_least
+from elmlab.commands.options import at_least, check_output
 
 HELP: str = "mark a folder of submissions into a table of grades; this runs the students' code"
 
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     folder_help = "a folder with a notebook, or a folder, named for each student"
     parser.add_argument("submissions", metavar="SUBMISSIONS", type=Path, help=folder_help)
     output_help = "the CSV file to write or replace (default: COURSE/WEEK-grades.csv)"
-    parser.add_argument("--output", type=Path, metavar="FILE", help=output_help)
+    parser.add_argument("--out", type=Path, metavar="FILE", help=output_help)
     limit_help = "how long one cell may run (default: %(default)s)"
     parser.add_argument(
         "--timeout", type=at_least(1), default=30, metavar="SECONDS", help=limit_help
@@ -53,9 +53,10 @@ def run(arguments: argparse.Namespace) -> int:
     if week not in sources:
         found = ", ".join(sources) or "none: make them with `elmlab assign`"
         raise FileNotFoundError(f"{course} has no assignment {week!r}. It has {found}.")
-    output = (arguments.output or course / f"{week}-grades.csv").expanduser()
-    if output.suffix.lower() != ".csv" or output.is_dir():
-        raise ValueError(f"--output must name a .csv file, but it is {output}.")
+    output = (arguments.out or course / f"{week}-grades.csv").expanduser()
+    if output.suffix.lower() != ".csv":
+        raise ValueError(f"--out must name a .csv file, but it is {output}.")
+    check_output(output)
     folder = arguments.submissions.expanduser()
     entries = [path for path in sorted(folder.iterdir()) if not _is_hidden(path.name)]
     if not any(_notebooks_in(entry) for entry in entries):

@@ -181,7 +181,7 @@ def test_the_seed_sets_the_data_and_the_answers(course, week):
         ("mark COURSE week9 EMPTY", "It has week1, week2, week3, week4"),
         ("mark EMPTY week1 EMPTY", "elmlab assign"),
         ("mark COURSE week1 EMPTY", "There is no notebook"),
-        ("mark COURSE week1 EMPTY --output grades.xlsx", "must name a .csv file"),
+        ("mark COURSE week1 EMPTY --out grades.xlsx", "must name a .csv file"),
     ],
 )
 def test_a_mistake_gets_one_clear_line(course, tmp_path, capsys, words, complaint):
