@@ -288,8 +288,8 @@ the model answers "majority" for every training row. Too few units underfit in m
 both sliders at the far right it overfits: the boundary breaks into islands, and minority recall is
 0.83 on the training rows and 0.39 on the test rows.
 
-The stray row is ignored at $C = 2^8$. By $C = 2^{20}$ the boundary has bent to take it in. A model
-that can be moved by one row will be moved by every accident.
+At $C = 2^8$ the boundary moves towards the stray row, but stops short of it. By $C = 2^{20}$ it has
+bent to take the row in. A model that gives way to one row will give way to every accident.
 
 No setting reaches the dashed line, whose G-mean is 0.89: the best is 0.71. A lab shows one random
 training set, with one set of random units. We call that a **draw**, and a draw can be lucky. At the
@@ -334,10 +334,8 @@ claim(
 )
 stray = [[0, -0.8]]
 believed = [fitted([*X, *stray], [*y, 1], C=2**e).predict(stray)[0] for e in (8, 20)]
-claim("The stray row is ignored", believed[0] == 0)
-claim(
-    "the boundary has bent to take it in", believed[1] == 1, fitted(C=2**20).predict(stray)[0] == 0
-)
+claim("but stops short of it", believed[0] == 0)
+claim("bent to take the row in", believed[1] == 1, fitted(C=2**20).predict(stray)[0] == 0)
 everywhere = [scores for L in controls.L_slider().options for scores in at_every_C(L)]
 claim(
     "whose G-mean is 0.89: the best is 0.71",

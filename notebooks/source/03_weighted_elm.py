@@ -129,9 +129,9 @@ where it overfits. Many units overfit only when $C$ is large too. With $C = 2^{3
 for 15 units and 0.73 for 200. Up to $C = 2^{12}$, the most units come within 0.01 of the best
 number.
 
-WELM's boundary takes in the stray row, and ELM's does not. Point at the row to see why: in WELM it
-costs about ten times as much as its neighbours. Weights make every minority row louder, including
-one whose label is a mistake.
+Both boundaries move towards the stray row, but only WELM's takes it in. Point at the row: in WELM
+it costs about ten times as much as its neighbours. Weights make every minority row louder,
+including one whose label is a mistake.
 
 </details>
 """
@@ -182,7 +182,7 @@ claim(
 )
 stray, shared = [[0, -0.8]], dict(n_hidden=50, weight_range=4, random_state=0)
 claim(
-    "WELM's boundary takes in the stray row, and ELM's does not",
+    "only WELM's takes it in",
     welm.predict(stray)[0] == 0,
     WELM(**shared).fit([*X, *stray], [*y, 1]).predict(stray)[0] == 1,
     ELM(**shared).fit([*X, *stray], [*y, 1]).predict(stray)[0] == 0,
