@@ -7,6 +7,7 @@ workbook's record holds a digest of each file as it was copied.
 import argparse
 import json
 import os
+import re
 import shutil
 from hashlib import sha256
 from pathlib import Path
@@ -131,8 +132,12 @@ def _scripts(folder: Path) -> list[str]:
 
 
 def _uses(script: Path, module: str) -> bool:
-    """Any mention counts, which covers every way to import it."""
-    return script.is_file() and Path(module).stem.encode() in script.read_bytes()
+    """Look for its name after `support` or `from .`, with only what an import may hold between.
+
+    The backslash and the quotation mark are for an import that spans lines of a notebook's JSON.
+    """
+    pattern = rf'(support|from \.)[\w\s.,()\\"]*{re.escape(Path(module).stem)}\b'
+    return script.is_file() and bool(re.search(pattern.encode(), script.read_bytes()))
 
 
 def _course_files(source: Path) -> list[str]:

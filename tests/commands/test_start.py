@@ -133,6 +133,21 @@ def test_a_lesson_and_its_module_stay_old_together(new_release, theirs, reason, 
         assert reason in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("code", "is_used"),
+    [
+        ("from support.one import f", True),
+        ("from support import (\n    two as b,\n    one,\n)", True),
+        ("from . import one", True),
+        ("from support import two\nprint('one')", False),
+    ],
+)
+def test_only_an_import_holds_a_module_back(new_release, code, is_used):
+    nbformat.write(new_notebook(cells=[new_code_cell(code)]), new_release / "mine.ipynb")
+    run("--no-launch")
+    assert ("support/one.py" in still_old()) == is_used
+
+
 def test_a_renamed_lesson_keeps_its_module_until_it_is_gone(new_release):
     renamed = (new_release / "01_next.ipynb").rename(new_release / "mine.ipynb")
     run("--no-launch")
