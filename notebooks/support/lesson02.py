@@ -94,7 +94,7 @@ def _dual_beta(H: np.ndarray, T: np.ndarray, C: float) -> np.ndarray:
 
 
 def _random_fit(dice: Dice) -> tuple[np.ndarray, np.ndarray, float]:
-    N, L = dice.integers(2, 6), dice.integers(6, 10)
+    N, L = int(dice.integers(2, 6)), int(dice.integers(6, 10))
     return dice.values(N, L), dice.choice([-1.0, 1.0], N), 2.0 ** dice.integers(-3, 7)
 
 
