@@ -20,7 +20,7 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 WINDOW_WIDTH, WINDOW_HEIGHT = 1280, 720
 # What JupyterLab leaves a lab in such a window, and what a control takes. A test checks each.
 LAB_WIDTH, LAB_HEIGHT = 848, 599
-CONTROL_WIDTH, CONTROL_HEIGHT, TOOLBAR_HEIGHT = 268, 30, 21
+CONTROL_GAP, CONTROL_HEIGHT, TOOLBAR_HEIGHT = 8, 30, 21
 PATIENCE = 120  # seconds: enough for a busy machine
 
 LAB_CALL = re.compile(r"^(?:\w+ = )?(?:Live)?Lab\(\s*(\w+)", re.MULTILINE)

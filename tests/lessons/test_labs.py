@@ -1,11 +1,10 @@
 """The labs and pictures of each lesson. Those of a `LiveLab` are tested on their scenes."""
 
 from contextlib import contextmanager
-from math import ceil
 from unittest.mock import patch
 
 import numpy as np
-from ipywidgets import Button, Checkbox, Combobox, FileUpload
+from ipywidgets import Button, Checkbox, Combobox, Dropdown, FileUpload, Play
 
 from elmlab.teaching import Lab, LiveLab
 from elmlab.teaching.painting import as_json
@@ -51,19 +50,33 @@ def drawing(lab):
     return [panel["marks"] for column in as_json(lab.scene)["columns"] for panel in column]
 
 
+def changes(lab, control):
+    trait, (first, last) = ends(control)
+    with moved(control, trait, first):
+        at_first = drawing(lab)
+        setattr(control, trait, last)
+        assert lab.error is None
+        return drawing(lab) != at_first
+
+
+def changes_under_another_choice(lab, control):
+    """σ, for one, does nothing until a method with a kernel is chosen."""
+    for menu in lab.controls.values():
+        for index in range(len(menu.options)) if isinstance(menu, Dropdown) else []:
+            with moved(menu, "index", index):
+                if changes(lab, control):
+                    return True
+    return False
+
+
 def test_every_control_changes_the_picture_from_one_end_to_the_other(lesson):
     assert lesson.labs
     for lab in lesson.labs:
         for name, control in lab.controls.items():
             if isinstance(control, FileUpload):  # see test_files.py
                 continue
-            trait, (first, last) = ends(control)
-            with moved(control, trait, first):
-                at_first = drawing(lab)
-                setattr(control, trait, last)
-                assert lab.error is None
-                is_new = drawing(lab) != at_first
-            assert is_new, f"{name} does nothing in {lab.draw.__name__}"
+            has_effect = changes(lab, control) or changes_under_another_choice(lab, control)
+            assert has_effect, f"{name} does nothing in {lab.draw.__name__}"
 
 
 def test_every_picture_has_a_caption_and_labelled_axes_and_is_whole(lesson):
@@ -110,6 +123,18 @@ def test_the_core_labs_are_live_and_take_the_learners_rows(lesson):
                 assert lab.error is None
 
 
+def lines_of_controls(lab):
+    lines, used = 1, 0
+    for widget in lab._widget.children[0].children:
+        stock = "148px" if isinstance(widget, Button | FileUpload | Play) else "300px"
+        asked = widget.layout.width if str(widget.layout.width).endswith("px") else stock
+        width = int(asked.removesuffix("px")) + browser.CONTROL_GAP
+        lines, used = (
+            (lines, used + width) if used + width <= browser.LAB_WIDTH else (lines + 1, width)
+        )
+    return lines
+
+
 def test_each_lab_is_painted_and_fits_a_small_window_with_its_controls(lesson, page):
     for lab in lesson.labs:
         height = 100 * lab.size[1]
@@ -122,6 +147,5 @@ def test_each_lab_is_painted_and_fits_a_small_window_with_its_controls(lesson, p
             assert page.locator(".elmlab-panel").first.bounding_box()["width"] >= 420
             height = page.locator(".elmlab-scene").bounding_box()["height"]
             height += browser.TOOLBAR_HEIGHT if lab._rows else 0
-        places = len(lab.controls) + sum(hasattr(c, "buttons") for c in lab.controls.values())
-        lines = ceil(places / (browser.LAB_WIDTH // browser.CONTROL_WIDTH))
-        assert height + lines * browser.CONTROL_HEIGHT <= browser.LAB_HEIGHT, lab.draw.__name__
+        height += lines_of_controls(lab) * browser.CONTROL_HEIGHT
+        assert height <= browser.LAB_HEIGHT, lab.draw.__name__
