@@ -25,16 +25,16 @@ PRESSES, MOVES = 5, 60
 # The page keeps the time, so that Playwright's own delays are not counted.
 STOPWATCH = """lab => {
     const isRunning = lab.times;
-    lab.times = { keydown: [], mousedown: [], mouseup: [], pictures: [] };
+    lab.times = { keydown: [], pointerdown: [], pointerup: [], pictures: [] };
     if (isRunning) return;
     const note = (target, event, name = event) =>
         target.addEventListener(event, () => lab.times[name].push(performance.now()), true);
-    for (const event of ["keydown", "mousedown", "mouseup"]) note(window, event);
+    for (const event of ["keydown", "pointerdown", "pointerup"]) note(window, event);
     for (const event of ["elmlab-painted", "load"]) note(lab, event, "pictures");
 }"""
 IS_AT_REST = """({ times }) =>
     jupyterapp.shell.currentWidget.sessionContext.session.kernel.status === "idle" &&
-    performance.now() - Math.max(...times.mouseup, ...times.pictures) > 300"""
+    performance.now() - Math.max(...times.pointerup, ...times.pictures) > 500"""
 
 
 class Timing(NamedTuple):
@@ -138,7 +138,7 @@ def _drag(lab: Locator, slider: Locator) -> tuple[float, int]:
     mouse.up()
     lab.page.wait_for_function(IS_AT_REST, arg=lab.element_handle(), polling=100)
     times = lab.evaluate("lab => lab.times")
-    (down,), (up,) = times["mousedown"], times["mouseup"]
+    (down,), (up,) = times["pointerdown"], times["pointerup"]
     late = sum(time > up for time in times["pictures"])
     return 1000 * (len(times["pictures"]) - late) / (up - down), late
 
