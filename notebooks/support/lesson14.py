@@ -266,7 +266,7 @@ expected_cost = Exercise(
             lambda rates, *others: _expected_cost([1 - rate for rate in rates], *others)
         ),
         "The costs are swapped: a miss is a minority row that was not found.": (
-            lambda rates, share, miss, alarm: _expected_cost(rates, share, alarm, miss)
+            lambda rates, share, *costs: _expected_cost(rates, share, *costs[::-1])
         ),
     },
 )

@@ -191,7 +191,7 @@ def test_the_options_reach_the_reader_and_the_folds(monkeypatch, tmp_path):
     (tmp_path / "data.csv").write_text("\n".join([header, *rows]))
     monkeypatch.setattr(command, "compare", note)
     options = ["--nominal", "post code", "--drop", "note,bad", "--group", "5", "--time", "-1"]
-    main(["compare", "data.csv", *options, "--scoring", "f1"])
+    main(["compare", "data.csv", *options, "--scoring", "f1", *QUICK])
     assert given["X"].iloc[3].to_dict() == {"post code": "0", "size": 3, "who": "01", "step": 3}
     assert (given["groups"], given["time"], given["scoring"]) == ("who", "step", "f1")
     assert given["y"].name == "label"

@@ -112,6 +112,7 @@ def test_the_sheet_that_has_the_models_columns_is_read():
     assert len(predict(HARD / "notes_first.xlsx")["prediction"]) == 42
 
 
+@pytest.mark.slow
 def test_the_group_is_not_needed_to_predict():
     fit(HARD / "repeated_customers.csv", "--group", "customer", "--scoring", "f1")
     assert len(predict("spend,visits,basket,calls\n1,1,1,1\n")["prediction"]) == 1

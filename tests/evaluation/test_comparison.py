@@ -69,6 +69,7 @@ def test_the_best_comes_first_and_each_has_a_verdict(table):
     assert table["p_value"][1] == 1
 
 
+@pytest.mark.slow
 def test_scores_and_p_values_are_those_of_scikit_learns_nested_search(problem):
     X, y = problem()
     C = [2.0**-4, 1.0, 2.0**8]
@@ -100,6 +101,7 @@ def test_methods_share_the_outer_folds_and_each_repeat_reshuffles_them(problem):
     assert len(set(seen[1])) == 4
 
 
+@pytest.mark.slow
 def test_the_seed_decides_the_scores_and_the_jobs_do_not(problem):
     def scores(**options):
         return compare(*problem(), methods="WELM", **QUICK | options).drop(columns="seconds")
@@ -158,6 +160,7 @@ def test_bad_input_is_named(sizes, options, message, problem):
         compare(*problem(sizes), **{**QUICK, **options})
 
 
+@pytest.mark.slow
 def test_fit_tuned_chooses_and_refits_as_a_grid_search_does():
     X, y = load_dataset("abalone9-18")
     C = [2.0**-8, 2.0**12, 1.0]
@@ -179,6 +182,7 @@ def test_fit_tuned_keeps_a_seed_that_the_caller_set(problem):
     assert not hasattr(model, "beta_")
 
 
+@pytest.mark.slow
 def test_the_plot_shows_what_ran_and_takes_labels_as_text(table):
     awkward = table.rename(columns={"recall_a": r"recall_$\5 to $9"})
     figure = plot_comparison(awkward)
