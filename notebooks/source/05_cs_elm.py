@@ -208,8 +208,8 @@ lesson.matching_C.check(matching_C)
 
 # %% [markdown]
 r"""
-**3. Run an experiment.** Make CS-ELM win. Fit `CSELM(C=C, **shared)` and `WELM(C=C, **shared)` to
-`X` and `y`, for each $C$ of a list. Do as the papers do, and report each method's best test G-mean,
+**3. Run an experiment.** Make CS-ELM win. Fit `CSELM` and `WELM` to `X` and `y`, with the settings
+in `shared`, for each $C$ of a list. Do as the papers do, and report each method's best test G-mean,
 from `problem.scores`. Measure CS-ELM's lead twice: with the list $2^{-10}, 2^{-8}, \dots, 2^0$, and
 with Li's whole list, which goes on to $2^{10}$. What earned the first lead: the `"method"`, the
 `"list"` or the `"units"`?

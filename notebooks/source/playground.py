@@ -19,7 +19,7 @@ def playground_lab(problem, left, right, shape, overlap, C, L, sigma):
 LiveLab(
     playground_lab,
     problem=controls.editable(playground.draw_rows),
-    **playground.make_controls(left="ELM", right="WELM"),
+    **playground.make_controls(left="ELM", right="WKELM"),
     caption="Both methods learn from the same rows, and are scored on fresh rows with true labels.",
 )
 
