@@ -142,16 +142,17 @@ LiveLab(
 r"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-All of this is at the starting $C$ and $L$. It keeps majority rows whose output is already close to
-the target. Those lie well inside the majority's region, and the doubtful rows near the boundary
-are left out, as is one that you add on the arch. It never leaves out a minority row, because the
-minority has exactly $k$. A stray one only gets a low weight.
+All of this is at the starting $C$ and $L$, and the figures are for the rows as they came. It keeps
+majority rows whose output is already close to the target. Those lie well inside the majority's
+region, and the doubtful rows near the boundary are left out, as is one that you add on the arch. It
+never leaves out a minority row, because the minority has exactly $k$. A stray one only gets a low
+weight.
 
 Under `"squared"`, the majority's weights soar. It has many rows to choose from, so some fit almost
 perfectly. They get huge weights, the next solve fits them better still, and the choice locks in.
 By iteration 10, the median weight is 1.4 in the minority, and in the majority it is near the limit
 of $1/\delta$, a million. A few minority rows lock in too, and make the yellow band at the top.
-The boundary hardly moves, and G-mean stays at 0.65.
+The objective has fallen by then, and yet G-mean is 0.65, just as it was at the first iteration.
 
 Under `"l21"`, no weight can pass 500, and the kept rows go on changing. The majority's median
 weight falls, from 113 at first to 17 at iteration 36, where the library stops. The minority's
@@ -192,8 +193,8 @@ claim("By iteration 10, the median weight is 1.4 in the minority", 10, minority)
 claim("it is near the limit", majority > 0.9e6)
 locked = fifty_iterations(problem, 2**8, 50, "squared").weight_history_[-1, y == 1] > 1e5
 claim("A few minority rows lock in too", 0 < locked.sum() < k / 3)
-for iteration in (1, 10, 50):
-    claim("G-mean stays at 0.65", on_screen("squared", iteration)[0].scores.gmean)
+for iteration in (1, 10):
+    claim("G-mean is 0.65, just as it was", on_screen("squared", iteration)[0].scores.gmean)
 
 (first, _, _), (last, curve, _) = on_screen("l21", 1), on_screen("l21", 36)
 l21 = ParameterFreeELM(n_hidden=50, weighting="l21", weight_range=4, random_state=0).fit(X, y)
@@ -365,7 +366,7 @@ def noise_lab(problem, false_rows, C, L, weighting):
     return Scene(
         lesson.false_rows_panel(noisy, false_rows, cselm, "CS-ELM"),
         lesson.false_rows_panel(noisy, false_rows, iterated, f"parameter-free, {weighting}"),
-        caption=f"CS-ELM fits every row. The iteration keeps {kept} of the {false_rows} false rows.",
+        caption=f"CS-ELM uses every row. False rows that the iteration keeps: {kept} of {false_rows}.",
     )
 
 
@@ -376,7 +377,7 @@ LiveLab(
     C=controls.C_slider(10),
     L=controls.L_slider(),
     weighting=controls.menu("weighting", ["l21", "squared"]),
-    caption="CS-ELM fits every row. The iteration may leave the false rows out.",
+    caption="CS-ELM uses every row. The iteration may leave the false rows out.",
 )
 
 # %% [markdown]
@@ -524,7 +525,7 @@ lesson.quiz
 - The iteration keeps each class's best-fitted rows, and weights them by how well they fit.
 - It lowers an objective at every step. That says nothing about test rows.
 - Its `"l21"` form helped when the majority had wrong labels, and its `"squared"` form did not. On
-  clean data, class weights beat both.
+  clean data, class weights beat both on average.
 - $C$ and $L$ still need tuning.
 
 ## Sources

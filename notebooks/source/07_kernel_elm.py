@@ -152,9 +152,9 @@ row takes the class of whichever training row is nearest, bar a few close calls.
 With a huge $\sigma$, all rows look alike, and the matrix is nearly all ones. Every row pulls
 everywhere, and at the starting $C$ the boundary is nearly straight.
 
-At that $C$, with class weights, the screen shows a G-mean of 0.68 at the far left, 0.88 at the
-starting width, and 0.67 at the far right. The kernel does not cure the imbalance. Without class
-weights, G-mean at the starting width is 0.66. Features and costs are separate choices.
+At that $C$, with class weights and no added rows, the screen shows a G-mean of 0.68 at the far
+left, 0.88 at the starting width, and 0.67 at the far right. The kernel does not cure the imbalance.
+Without class weights, G-mean at the starting width is 0.66. Features and costs are separate choices.
 
 **A limit of the computer.** A float cannot hold a number much below $e^{-745}$, and rounds it to
 zero. This is called **underflow**. At the smallest $\sigma$, every similarity underflows at a point

@@ -61,7 +61,7 @@ def false_rows_panel(noisy: Problem, n_false: int, model: Any, name: str) -> Pan
 
 def _kept_rows_panel(problem: Problem, model: Any, name: str, weights: np.ndarray) -> Panel:
     kept = np.flatnonzero(weights)
-    texts = [f"{weight:,.2f}" if weight else "left out" for weight in weights]
+    texts = [f"{w:,.{2 if w < 100 else 0}f}" if w else "left out" for w in weights]
     panel = boundary_panel(problem, model, name, facts={"weight": texts}, faded=weights == 0)
     widths = 11 + 1.3 * np.log10(weights[kept]).clip(0)
     x1, x2 = problem.X[kept].T
@@ -184,6 +184,9 @@ keep_rows = Exercise(
         "Those positions count within one class. Turn them into positions among all the rows.": (
             _keep_positions_within_classes
         ),
+        "Class 1 need not be the smallest. Treat every class alike.": (
+            lambda loss, y: _keep_rows(loss, y) | (y == 1)
+        ),
         "A third class is forgotten. Go through every label in `y`.": (
             lambda loss, y: _keep_rows(loss, y) & (y < 2)
         ),
@@ -210,6 +213,9 @@ l21_weights = Exercise(
             lambda loss, delta: 2 * _l21_weights(loss, delta)
         ),
         _NO_DELTA: lambda loss, delta: _l21_weights(loss, 0),
+        "The root belongs below the line. `1 / 2 * root` multiplies by it, so add brackets.": (
+            lambda loss, delta: np.sqrt(loss + delta) / 2
+        ),
         "δ belongs under the square root, beside the loss.": (
             lambda loss, delta: 1 / (2 * np.sqrt(loss) + delta)
         ),
@@ -240,6 +246,12 @@ def _step_with(costs_of: Callable[[np.ndarray, float], np.ndarray]) -> Callable:
     return step
 
 
+def _step_with_costs_on_targets(H: np.ndarray, T: np.ndarray, beta: np.ndarray, C: float) -> Any:
+    costs = C / ((H @ beta - T) ** 2 + 1e-6)
+    A = np.sqrt(costs)[:, None] * H
+    return np.linalg.solve(np.eye(len(beta)) + A.T @ A, A.T @ (costs * T))
+
+
 def _draw_step(dice: Dice) -> tuple[Any, ...]:
     T = dice.choice([-1.0, 1.0], 6)
     return dice.values(6, 3), T, dice.normal(size=3).round(2), float(dice.choice([0.5, 2, 16]))
@@ -263,6 +275,9 @@ next_beta = FindTheBug(
             _step_with(lambda loss, C: (C / (loss + 1e-6)) ** 2)
         ),
         "The weights are right, but C is missing.": _step_with(lambda loss, C: 1 / (loss + 1e-6)),
+        "T is scaled by the costs, and H by their roots. Both need the same factor.": (
+            _step_with_costs_on_targets
+        ),
         "Now no row is weighted at all. That is plain ELM.": (
             _step_with(lambda loss, C: np.full(len(loss), C))
         ),
@@ -282,7 +297,7 @@ quiz.ask(
     "The objective F falls at every iteration. What follows for G-mean on test rows?",
     right=("Nothing", "F measures the fit to the kept training rows, and no more."),
     wrong={
-        "It rises at every iteration": "The lab shows a boundary that is no better as F falls.",
+        "It rises at every iteration": "In the first lab, F falls while G-mean gains nothing.",
         "It is best where F is lowest": "F is lowest when the easy rows are fitted perfectly.",
     },
 )

@@ -72,6 +72,9 @@ kernel = Exercise(
         "Square each feature's difference first, and add them up afterwards.": (
             lambda X, Z, sigma: _kernel(X.sum(1, keepdims=True), Z.sum(1, keepdims=True), sigma)
         ),
+        "That averages over the features. A squared distance adds them up.": (
+            lambda X, Z, sigma: _kernel(X, Z, sigma * X.shape[1] ** 0.5)
+        ),
         "This similarity grows with distance. Check the sign.": (
             lambda X, Z, sigma: 1 / _kernel(X, Z, sigma)
         ),

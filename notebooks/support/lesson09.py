@@ -302,12 +302,12 @@ F1 = ByHand(
 )
 
 
-def _bags_that_drop_the_noise(outlier_in_row: int | None, drop: str = "least_overlap") -> int:
+def _bags_that_drop_the_noise(outlier_in_row: int | None) -> int:
     even = with_third_feature(draw_problem(seed=0), "even noise")
     X = even.X.copy()
     if outlier_in_row is not None:
         X[outlier_in_row, 2] = 50
-    return FSUBKELM(drop=drop, random_state=0).fit(X, even.y).dropped_.count(2)
+    return FSUBKELM(random_state=0).fit(X, even.y).dropped_.count(2)
 
 
 def _noise_dropped() -> list[int]:
@@ -329,7 +329,10 @@ noise_dropped = Experiment(
     mistakes={
         "Both fits saw the outlier. Change a copy of the rows. If you changed the original, run "
         "the lesson's first cell again.": lambda: [_bags_that_drop_the_noise(-1)] * 2,
-        "Few bags, if any, saw the outlier. Put it in the last row, and fit to the changed copy.": (
+        "Neither fit saw the outlier. Fit the second one to the changed copy.": (
+            lambda: [_bags_that_drop_the_noise(None)] * 2
+        ),
+        "Only some bags hold that row. Spoil the last row, which is a minority row.": (
             lambda: [_bags_that_drop_the_noise(None), _bags_that_drop_the_noise(0)]
         ),
         "The counts are the wrong way round. Give the one without the outlier first.": (
