@@ -150,7 +150,8 @@ row takes the class of whichever training row is nearest, bar a few close calls.
 **memorising**. A row that you add claims the ground that is nearest to it, and no more.
 
 With a huge $\sigma$, all rows look alike, and the matrix is nearly all ones. Every row pulls
-everywhere, and at the starting $C$ the boundary is nearly straight.
+everywhere, and at the starting $C$ the boundary is nearly straight. Without class weights it
+vanishes, and every answer is majority.
 
 At that $C$, with class weights and no added rows, the screen shows a G-mean of 0.68 at the far
 left, 0.88 at the starting width, and 0.67 at the far right. The kernel does not cure the imbalance.
@@ -179,6 +180,7 @@ claim(
     *(on_screen(exponent)[0].scores.gmean for exponent in (-6, -1, 5)),
 )
 claim("G-mean at the starting width is 0.66", on_screen(-1, False)[0].scores.gmean)
+claim("every answer is majority", on_screen(5, False)[0].scores.minority_recall == 0)
 narrow, wide = (on_screen(exponent)[1].marks[0].values for exponent in (-6, 5))
 claim("the matrix is nearly the identity", np.mean(abs(narrow - np.eye(90)) < 0.01) > 0.99)
 claim("the matrix is nearly all ones", wide.min() > 0.99)

@@ -166,8 +166,8 @@ over 20 draws of the data.
 | starting | 0.86 (0.85) | 0.87 (0.87) | 0.86 (0.87) |
 | largest | 0.66 (0.66) | 0.66 (0.67) | 0.67 (0.67) |
 
-At the starting width, a vote gains a little, and its kind hardly matters. Thirty bags add less than
-0.01 to ten.
+At the starting width, a vote gains a little, and its kind hardly matters. Thirty bags score 0.88,
+hardly more than ten.
 
 At the largest $\sigma$, every member draws much the same straight line. A vote removes errors that
 differ between members, and keeps those that they share.
@@ -209,7 +209,8 @@ claim("| starting | 0.86 (0.85) | 0.87 (0.87) | 0.86 (0.87) |", *table[1])
 claim("| largest | 0.66 (0.66) | 0.66 (0.67) | 0.67 (0.67) |", *table[2])
 library = UBKELM(sigma=0.5, voting="majority", random_state=0).fit(X, y)
 claim("as the screen shows it", np.isclose(screen[1][2], problem.scores(library).gmean))
-claim("add less than 0.01 to ten", 0.01, on_screen(0.5, 30, "soft") - screen[1][1] < 0.01)
+thirty = on_screen(0.5, 30, "soft")
+claim("Thirty bags score 0.88, hardly more than ten", thirty, thirty - screen[1][1] < 0.01)
 claim("G-mean falls to 0.68", on_screen(2**-6, 30, "soft"))
 
 

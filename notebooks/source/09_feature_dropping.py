@@ -255,11 +255,11 @@ So it depends on the noise. Here is the mean G-mean over 20 draws, at the starti
 | Third feature | No drop | Least overlap | Most overlap | At random |
 |---|---|---|---|---|
 | wild noise | 0.78 | 0.87 | 0.72 | 0.82 |
-| wild noise, scaled | 0.86 | 0.86 | 0.80 | 0.85 |
+| wild noise, scaled | 0.86 | 0.87 | 0.80 | 0.85 |
 | even noise | 0.82 | 0.71 | 0.86 | 0.82 |
 
 With wild noise the rule works, and beats plain UBKELM in all 20 draws. It works as an outlier detector.
-Scale the features, and the gain is gone: the outliers squeeze all the other values of $x_3$ close
+Scale the noise, and the gain is all but gone: the outliers squeeze all the other values of $x_3$ close
 together, so that it does no harm. With even noise the rule drops a useful feature, and is the worst
 of the four.
 
@@ -303,13 +303,13 @@ for rule in lesson.RULES:
 table = {kind: by_rule(kind) for kind in lesson.THIRD_FEATURES}
 wild, scaled, even = (scores.mean(axis=0) for scores in table.values())
 claim("| wild noise | 0.78 | 0.87 | 0.72 | 0.82 |", *wild)
-claim("| wild noise, scaled | 0.86 | 0.86 | 0.80 | 0.85 |", *scaled)
+claim("| wild noise, scaled | 0.86 | 0.87 | 0.80 | 0.85 |", *scaled)
 claim("| even noise | 0.82 | 0.71 | 0.86 | 0.82 |", *even)
 claim(
     "beats plain UBKELM in all 20 draws",
     np.sum(table["wild noise"][:, 1] > table["wild noise"][:, 0]),
 )
-claim("the gain is gone", scaled[1] < scaled[0] + 0.01)
+claim("the gain is all but gone", scaled[1] < scaled[0] + 0.01)
 claim("is the worst of the four", even.argmin() == 1)
 claim(
     "never the best, and never a disaster",

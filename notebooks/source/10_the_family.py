@@ -7,7 +7,7 @@
 **The question.** The two papers name still more methods. Must you learn each one afresh?
 
 No. Every method in this course is one weighted ridge regression, and three choices tell them apart:
-the **features**, the **cost** of a row, and what is **wrapped** around the solve.
+the **features**, the **cost** of a row, and what is *wrapped* around the solve.
 
 | Method | Features | Cost of a row | Wrapper | Lesson |
 |---|---|---|---|---|
@@ -185,7 +185,7 @@ family_view = LiveLab(
     method=controls.menu("method", family(1, 1), start="CSKELM"),
     C=controls.C_slider(4),
     sigma=controls.sigma_slider(),
-    caption="The chosen method makes up for the imbalance through its costs, and plain KELM does not.",
+    caption="The chosen method sets a row's cost by its class. Plain KELM gives every row the same cost.",
 )
 family_view
 

@@ -43,9 +43,10 @@ def with_third_feature(problem: Problem, kind: str, seed: int = 0) -> Problem:
         return np.column_stack([X, 0.3 * rng.standard_cauchy(len(X))])
 
     X, X_test = extended(problem.X), extended(problem.X_test)
-    if kind.endswith("scaled"):
-        low, whole = X.min(axis=0), np.ptp(X, axis=0)
-        X, X_test = (2 * (rows - low) / whole - 1 for rows in (X, X_test))
+    if kind.endswith("scaled"):  # the first two features are within [−1, 1] already
+        low, whole = X[:, 2].min(), np.ptp(X[:, 2])
+        for rows in (X, X_test):
+            rows[:, 2] = 2 * (rows[:, 2] - low) / whole - 1
     return Problem(X, problem.y, X_test, problem.y_test)
 
 
