@@ -21,6 +21,7 @@ import numpy as np
 from elmlab.teaching.markup import NEUTRAL, RIGHT, WRONG, as_block, as_html, boxed
 
 Function = Callable[..., Any]
+Size = int | np.integer  # as `Dice.integers` gives
 
 _RANDOM_CASES = 40
 _STUCK = "If you are stuck, call `.hint()` or `.solution()` in place of `.check(...)`."
@@ -76,7 +77,7 @@ class Task:
 class Dice(np.random.Generator):
     """A NumPy generator that also draws the inputs on which wrong answers tend to fail."""
 
-    def values(self, *shape: int) -> np.ndarray:
+    def values(self, *shape: Size) -> np.ndarray:
         """Return numbers of either sign: spread out, or with ties, repeated rows or constants.
 
         They are sixteenths, so that their sums are exact and a tie is not lost to rounding.
@@ -91,9 +92,9 @@ class Dice(np.random.Generator):
                 values.reshape(len(values), -1)[:, 0] = values.flat[0]
         return values
 
-    def labels(self, rows: int, classes: int | None = None) -> np.ndarray:
+    def labels(self, rows: Size, classes: Size | None = None) -> np.ndarray:
         """Return shuffled labels from 0, of two or three classes unless told. None is empty."""
-        classes = classes or int(self.integers(2, 4))
+        classes = int(classes or self.integers(2, 4))
         others = self.choice(classes, rows - classes, p=self.dirichlet([2] * classes))
         return self.permutation(np.r_[np.arange(classes), others])
 

@@ -65,8 +65,8 @@ def estimates_panel(scores: Mapping[str, float]) -> Panel:
 
 
 def with_future(plane: Panel, problem: Problem) -> Panel:
-    future = problem.X_test[problem.y_test == 1][:40]
-    return plane.points(*future.T, "black", "next months' minority", marker="x", size=6)
+    x1, x2 = problem.X_test[problem.y_test == 1][:40].T
+    return plane.points(x1, x2, "black", "next months' minority", marker="x", size=6)
 
 
 def draw_bars(figure: Figure, scores: Mapping[str, float]) -> None:
