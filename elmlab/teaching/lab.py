@@ -10,6 +10,7 @@ from copy import deepcopy
 from functools import partial
 from importlib.resources import files
 from io import BytesIO
+from textwrap import wrap
 from threading import Lock
 from traceback import format_exception_only
 from typing import Any
@@ -229,10 +230,11 @@ class Lab:
         picture = self._rendered()[1]
         if self._widget is not None:
             settings = ", ".join(filter(None, map(_setting, self.controls.values())))
-            picture = ImageOps.expand(picture, (0, 22, 0, 0), fill="white")
             font = ImageFont.truetype(font_manager.findfont("DejaVu Sans"), 11)
             heading = f"Run the cell to get its controls. {settings and 'Shown at '}{settings}"
-            ImageDraw.Draw(picture).text((6, 3), heading, fill="#555555", font=font)
+            lines = wrap(heading, picture.width // 6)  # a letter is under 6 px wide, on average
+            picture = ImageOps.expand(picture, (0, 7 + 15 * len(lines), 0, 0), fill="white")
+            ImageDraw.Draw(picture).text((6, 3), "\n".join(lines), fill="#555555", font=font)
         return _small_png(picture)
 
     def _ipython_display_(self) -> None:

@@ -121,6 +121,7 @@ class Panel:
     Attributes:
         marks: What has been drawn. `panel[label]` is the first with that label.
         scores: In a boundary panel, the model's `Scores` on the test rows.
+        takes_points: Whether a click edits the lab's rows. The axes must then run from −1 to 1.
     """
 
     def __init__(
@@ -136,7 +137,7 @@ class Panel:
         self.x, self.y = (Axis(axis) if isinstance(axis, str) else axis for axis in (x, y))
         self.marks: list[Mark] = []
         self.scores: Scores | None = None
-        self.takes_points = False  # whether a click here edits the lab's rows
+        self.takes_points = False
 
     def __getitem__(self, label: str) -> Mark:
         return {mark.label: mark for mark in reversed(self.marks)}[label]

@@ -108,8 +108,7 @@ def test_the_core_labs_are_live_and_take_the_learners_rows(lesson):
     is_core = lesson.name[:2] <= "10" or lesson.name == "playground"
     assert not is_core or all(isinstance(lab, LiveLab) for lab in lesson.labs)
     editable = [lab for lab in lesson.all(LiveLab) if lab._rows]
-    # No row can move the boundary of lesson 01, and the rows of lesson 09 have three features.
-    assert editable or not is_core or lesson.name[:2] in ("01", "09")
+    assert editable or not is_core or lesson.name[:2] == "01"  # no row can move its boundary
     for lab in editable:
         with moved(lab._painter, "edits", {"new0": [0.123, -0.987, 1]}):
             planes = [panel for panel in lab.scene.panels if panel.takes_points]
