@@ -193,7 +193,7 @@ def _majority_vote(outputs: np.ndarray) -> np.ndarray:
 
 
 def _draw_outputs(dice: Dice) -> tuple[Any, ...]:
-    outputs = dice.values(dice.integers(1, 7), 6) * dice.choice([1, 8])
+    outputs = dice.values(int(dice.integers(1, 7)), 6) * dice.choice([1, 8])
     return (np.where(outputs == 0, 0.25, outputs),)  # an output of zero is no vote for either side
 
 
@@ -247,7 +247,7 @@ def _share_left() -> float:
     return _refits(10).var(axis=0).mean() / _refits(1).var(axis=0).mean()
 
 
-share_left = Experiment(
+share_left: Experiment = Experiment(
     _share_left,
     right=(
         "some",

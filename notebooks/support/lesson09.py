@@ -198,7 +198,7 @@ def _unguarded_F2(a: np.ndarray, b: np.ndarray) -> float:
 
 
 def _draw_classes(dice: Dice) -> tuple[np.ndarray, np.ndarray]:
-    return dice.values(dice.integers(1, 8)), dice.values(dice.integers(1, 8))
+    return dice.values(int(dice.integers(1, 8))), dice.values(int(dice.integers(1, 8)))
 
 
 _CLASSES = [
