@@ -13,6 +13,7 @@ include_patterns = [
     "notebooks/*.ipynb",
     "notebooks/*.md",
 ]
+exclude_patterns = [".*", "build", "node_modules"]  # or Sphinx would search them all
 
 html_theme = "furo"
 html_show_copyright = False
