@@ -204,7 +204,7 @@ def cost_lab(problem, k, threshold):
 prices = LiveLab(
     cost_lab,
     problem=problem,
-    k=controls.slider("cost of a miss, k", [1, 2, 5, 10, 20, 50, 100], 10),
+    k=controls.slider("k", [1, 2, 5, 10, 20, 50, 100], 10),
     threshold=controls.slider("threshold", lesson.THRESHOLDS, 0.5),
     caption="At every price, the cost at the dotted line is within 3% of the curve's lowest.",
 )
@@ -298,7 +298,7 @@ calibration = LiveLab(
     calibration_lab,
     problem=problem,
     validation=elmlab.make_imbalanced(1000, 100, random_state=500),
-    weight=controls.slider("minority weight", [1, 2, 5, 10, 20, 50, 100], 10),
+    weight=controls.slider("weight", [1, 2, 5, 10, 20, 50, 100], 10),
     repair=controls.menu("repair", ["undo the weights", "fit a sigmoid"]),
     caption="From a weight of 2 upwards, the model overstates the minority, and either repair lowers its Brier score.",
 )

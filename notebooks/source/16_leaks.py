@@ -130,7 +130,7 @@ def groups_lab(rows_each, sigma, seed):
 
 groups = LiveLab(
     groups_lab,
-    rows_each=controls.slider("rows for each patient", [1, 2, 3, 4], 3),
+    rows_each=controls.slider("rows each", [1, 2, 3, 4], 3),
     sigma=controls.log_slider("σ", -4, 1, -3),
     seed=controls.button("fresh draw"),
     caption="Each clump of rows is one patient. Compare each estimate with the score on new patients.",
@@ -161,9 +161,9 @@ standard deviation of 0.09. It is honest, but it rests on 20 ill patients, howev
 ## Lab: a world that moves
 
 When the pattern itself changes with time, that is called **drift**. Here the two classes turn about
-the centre, by a few degrees each month. We have ten months of rows, and the model will serve for the
+the centre, by *drift* degrees each month. We have ten months of rows, and the model will serve for the
 next two. The forward split rehearses that: it stops training after month eight, and tests on the last
-two. The second slider makes the model forget all but its latest months. Forgotten rows are faint.
+two. The model forgets all but its latest *memory* months. Forgotten rows are faint.
 
 **Predict.** As the drift grows, which estimate gives warning? Can fewer rows make a better model?
 """
@@ -190,8 +190,8 @@ def drift_lab(drift, memory):
 
 drift = LiveLab(
     drift_lab,
-    drift=controls.slider("degrees a month", range(0, 19, 2), 12),
-    memory=controls.slider("months remembered", range(2, 11), 10),
+    drift=controls.slider("drift", range(0, 19, 2), 12),
+    memory=controls.slider("memory", range(2, 11), 10),
     caption="With all ten months remembered and a drift of 6 or more, the forward estimate is the nearer to the truth.",
 )
 drift
