@@ -330,7 +330,7 @@ a new folder whenever you change `border_weights`.
 
 ## Exercises
 
-**1.** Three pairs have the p-values `[0.04, 0.01, 0.03]`. Correct them by Holm's method, with a
+**1.** Three pairs have the p-values $0.04$, $0.01$ and $0.03$. Correct them by Holm's method, with a
 pencil. Give a list, in the same order.
 """
 

@@ -1,12 +1,35 @@
 """Lesson 11: reproducing the papers."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from scipy.stats import rankdata
 
-from elmlab.teaching import Exercise, Quiz
-from support.controls import power
-from support.plots import GREEN, PURPLE, legend_below, title
+from elmlab.teaching import (
+    GREEN,
+    GREY,
+    PURPLE,
+    Axis,
+    ByHand,
+    Dice,
+    Exercise,
+    Goal,
+    Panel,
+    Quiz,
+    Scene,
+    controls,
+    legend_below,
+    title,
+)
+
+PROPOSED = {"li": "ParameterFreeELM", "choudhary": "FS-UBKELM"}
+
+
+def as_p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def draw_beside(figure: Figure, rows: pd.DataFrame, names: str) -> None:
@@ -22,18 +45,63 @@ def draw_beside(figure: Figure, rows: pd.DataFrame, names: str) -> None:
     legend_below(figure, axes)
 
 
-def draw_surface(figure: Figure, surface: pd.DataFrame) -> None:
-    """Draw G-mean over C and L, from the columns log2_C, n_hidden and gmean."""
+def swings(surface: pd.DataFrame) -> tuple[float, float]:
+    """Return how far G-mean moves over C's range at a fixed L, on average, and the reverse."""
+    grid = surface.pivot_table("gmean", "log2_C", "n_hidden").to_numpy()
+    return np.ptp(grid, axis=0).mean(), np.ptp(grid, axis=1).mean()
+
+
+def draw_surface(figure: Figure, surface: pd.DataFrame) -> str:
+    """Draw G-mean over C and L, from the columns log2_C, n_hidden and gmean. Return a caption."""
     axes = figure.subplots()
     grid = surface.pivot_table("gmean", "log2_C", "n_hidden")
     shades = axes.pcolormesh(grid.columns, grid.index, grid, vmin=0, vmax=1)
     best = surface.loc[surface["gmean"].idxmax()]
     star = {"color": "white", "markeredgecolor": "black", "markersize": 14}
     axes.plot(best["n_hidden"], best["log2_C"], "*", **star)  # type: ignore[arg-type]
-    axes.set_yticks(grid.index[1::2], [power(exponent) for exponent in grid.index[1::2]])
+    axes.set_yticks(grid.index[1::2], [controls.power(exponent) for exponent in grid.index[1::2]])
     axes.set(xlabel="L", ylabel="C")
     title(axes, f"the star is the best point: G-mean {best['gmean']:.3f}")
     figure.colorbar(shades, label="mean test G-mean")
+    with_C, with_L = swings(surface)
+    return (
+        f"Here, on average, moving C changes G-mean by {with_C:.2f}, and moving L by {with_L:.2f}. "
+        f"The best C is {controls.power(best['log2_C'])}."
+    )
+
+
+def ladder_scene(
+    scores: pd.DataFrame, printed: pd.Series, proposed: str, new_rung: int, old_rung: int
+) -> Scene:
+    """`scores` has a row for each rung, from the lowest, and a column for each method."""
+    rungs, baselines = np.arange(1, len(scores) + 1), scores.columns.drop(proposed)
+    new, old = scores[proposed].iloc[new_rung - 1], scores[baselines].iloc[old_rung - 1]
+    top = len(scores) + 1
+    names = {rung: f"{name}  {rung}" for rung, name in zip(rungs, scores.index, strict=True)}
+    ladder = Panel(
+        f"{proposed}: {new:.3f} on rung {new_rung}\npublished {printed[proposed]:.3f}",
+        "mean G-mean",
+        Axis("", (0.5, top + 0.5), names | {top: "published"}),
+    )
+    ladder.rule(x=printed[proposed], colour=PURPLE, style="dotted", width=1.2)
+    for rung, colour, whose in [(old_rung, GREY, "baselines'"), (new_rung, PURPLE, "proposed")]:
+        ladder.boxes(-np.inf, np.inf, rung - 0.3, rung + 0.3, colour, f"{whose} rung", opacity=0.2)
+    for method, marker in [*zip(baselines, "s^Dx", strict=False), (proposed, "o")]:
+        colour, width = (PURPLE, 3) if method == proposed else (GREY, 1)
+        ladder.line(scores[method], rungs, colour, width=width)
+        ladder.points(
+            [*scores[method], printed[method]], [*rungs, top], colour, method, marker=marker
+        )
+    ladder.points(new, new_rung, PURPLE, size=15)
+
+    leads = {"as published": printed[proposed] - printed[baselines], "on your rungs": new - old}
+    bars = Panel("its lead over each baseline", Axis("lead in G-mean", (-0.2, 0.3)))
+    bars.bars(baselines, leads, horizontal=True, form="{:.3f}").rule(x=0, width=1)
+    fairness = "the same rung" if new_rung == old_rung else "different rungs, which is not fair"
+    lead = new - old.max()
+    standing = f"{abs(lead):.3f} {'ahead of' if lead > 0 else 'behind'}"
+    caption = f"{proposed} is {standing} the best baseline, {old.idxmax()}. They are on {fairness}."
+    return Scene(ladder, bars, caption=caption)
 
 
 def _paper_score(scores: np.ndarray) -> float:
@@ -46,13 +114,31 @@ def _t_statistic(a: np.ndarray, b: np.ndarray) -> float:
 
 
 def _wilcoxon_W(a: np.ndarray, b: np.ndarray) -> float:
-    d = a - b
-    ranks = np.abs(d).argsort().argsort() + 1
+    d = (a - b)[a != b]
+    sizes = np.abs(d)
+    smaller, equal = (sizes < sizes[:, None]).sum(axis=1), (sizes == sizes[:, None]).sum(axis=1)
+    ranks = smaller + (equal + 1) / 2
     return min(ranks[d > 0].sum(), ranks[d < 0].sum())
 
 
-def _signed_sum(d: np.ndarray, ranks: np.ndarray) -> float:
+def _W_by(rank: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.ndarray, np.ndarray], float]:
+    """Return a W that ranks the sizes in some other way."""
+
+    def W(a: np.ndarray, b: np.ndarray) -> float:
+        d = (a - b)[a != b]
+        return _smaller_sum(d, rank(abs(d)))
+
+    return W
+
+
+def _smaller_sum(d: np.ndarray, ranks: np.ndarray) -> float:
     return min(ranks[d > 0].sum(), ranks[d < 0].sum())
+
+
+def _paired_scores(dice: Dice) -> tuple[np.ndarray, np.ndarray]:
+    """The last two pairs keep the differences from being all the same."""
+    a, b = dice.values(2, int(dice.integers(3, 10)))
+    return np.r_[a, 1, 0], np.r_[b, 0.5, 1]
 
 
 _rng = np.random.default_rng(11)
@@ -64,6 +150,7 @@ _pairs = [
 paper_score = Exercise(
     _paper_score,
     cases=[(_rng.uniform(0.5, 1, shape).round(2),) for shape in [(3, 2), (6, 5), (4, 4)]],
+    random=lambda d: (d.values(int(d.integers(2, 7)), int(d.integers(2, 6))),),
     hint="Average along one axis first, and take the maximum of what is left.",
     mistakes={
         "That lets each fold choose its own best point, which flatters even more.": (
@@ -79,6 +166,7 @@ paper_score = Exercise(
 t_statistic = Exercise(
     _t_statistic,
     cases=_pairs,
+    random=_paired_scores,
     hint="Work with the differences alone. `d.std(ddof=1)` divides by n − 1.",
     mistakes={
         "The standard deviation divides by n, and should divide by n − 1.": (
@@ -90,25 +178,77 @@ t_statistic = Exercise(
         "That ignores the pairing, so the datasets' own differences drown the methods'.": (
             lambda a, b: (a - b).mean() / np.sqrt((a.var(ddof=1) + b.var(ddof=1)) / len(a))
         ),
+        "The sign is lost. t is negative when `b` is ahead.": lambda a, b: abs(_t_statistic(a, b)),
     },
 )
 
 wilcoxon_W = Exercise(
     _wilcoxon_W,
     cases=_pairs,
-    hint="`np.abs(d).argsort().argsort() + 1` ranks the differences by size, from 1.",
+    random=_paired_scores,
+    hint="For each size, count the sizes below it, and those equal to it. Its rank is the first "
+    "count plus the middle of the places that the equal ones take.",
     mistakes={
         "That is the larger of the two sums.": (
-            lambda a, b: len(a) * (len(a) + 1) / 2 - _wilcoxon_W(a, b)
+            lambda a, b: sum(range(sum(a != b) + 1)) - _wilcoxon_W(a, b)
         ),
-        "These ranks start from 0.": lambda a, b: _signed_sum(
-            a - b, abs(a - b).argsort().argsort()
+        "These ranks start from 0.": _W_by(lambda sizes: rankdata(sizes) - 1),
+        "One `argsort` gives an order, and not ranks.": _W_by(lambda sizes: sizes.argsort() + 1),
+        "Equal sizes get different ranks. Give each the mean of their places.": (
+            _W_by(lambda sizes: rankdata(sizes, "ordinal"))
         ),
-        "One `argsort` gives an order, and not ranks. A second turns it into ranks.": (
-            lambda a, b: _signed_sum(a - b, abs(a - b).argsort() + 1)
+        "The zeros have taken the lowest ranks. Leave them out before you rank.": (
+            lambda a, b: _smaller_sum(a - b, rankdata(abs(a - b)))
         ),
         "That counts wins. Add up their ranks, so that a large win counts for more.": (
             lambda a, b: min((a > b).sum(), (a < b).sum())
+        ),
+    },
+)
+
+two_rungs = ByHand(
+    "two_rungs",
+    [0.75, 0.85],
+    working="The points average 0.7, 0.7 and 0.75, so rung 2 reports 0.75. The folds' best scores "
+    "are 0.9, 0.9 and 0.75, so rung 5 reports 0.85, which no single point comes near.",
+    hint="Rung 2 averages each line, and takes the best. Rung 5 takes each column's best first.",
+    mistakes={
+        "Those are the right two, in the wrong order. Which rung flatters more?": [0.85, 0.75],
+        "Rung 5 still averages over the folds. That is the luckiest single score.": [0.75, 0.9],
+        "For rung 5, that takes each point's best fold. Take each fold's best point.": [
+            0.75,
+            0.867,
+        ],
+        "For rung 2, that is the best fold's mean. Average each point's folds.": [0.767, 0.85],
+    },
+)
+
+
+def _leads(lab: Any) -> dict[str, float]:
+    rows = lab.ladder[lab.ladder["paper"] == lab.paper].dropna(subset="published")
+    rung, is_new = rows.groupby("method").cumcount() + 1, rows["method"] == PROPOSED[lab.paper]
+    new, old = rows[is_new & (rung == lab.new_rung)], rows[~is_new & (rung == lab.old_rung)]
+    lead, printed = new[["gmean", "published"]].max() - old[["gmean", "published"]].max()
+    return {"lead": lead, "published_lead": printed}
+
+
+false_lead = Goal(
+    "climb",
+    measure=_leads,
+    reached=lambda s: s.paper == "choudhary" and s.lead >= s.published_lead and s.new_rung <= 5,
+    start={"paper": "li", "new_rung": 2, "old_rung": 2},
+    answer={"paper": "choudhary", "new_rung": 5, "old_rung": 2},
+    why="No model changed, and you made a lead as large as the published one. The same trick would "
+    "put any of the baselines first. So run your baselines yourself, by your own protocol.",
+    hint="The two sliders need not agree.",
+    mistakes={
+        "Choose Choudhary in the menu.": lambda s: s.paper != "choudhary",
+        "Stay off the top rung. It can be done without.": lambda s: s.new_rung > 5,
+        "The proposed method must stand higher than the baselines.": (
+            lambda s: s.new_rung <= s.old_rung
+        ),
+        "That is the way, but the lead is too small. Put more rungs between them.": (
+            lambda s: s.lead < s.published_lead
         ),
     },
 )
@@ -141,6 +281,7 @@ quiz.ask(
     ),
     wrong={
         "The published figures are false": "We did not run the authors' code, folds or seeds.",
+        "The authors used a higher rung": "A rung could do it. That does not show that one did.",
         "We should try seeds until it appears": "That would find luck, and report it as a lead.",
     },
 )

@@ -1,18 +1,29 @@
 """Lesson 12: a fair comparison."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from scipy.stats import rankdata
+from scipy import stats
 
-from elmlab.teaching import Exercise, Quiz
-from support.plots import GREEN, GREY, PURPLE, legend_below, panels, title
-from support.problem import Problem
+from elmlab.teaching import (
+    GREEN,
+    GREY,
+    PURPLE,
+    Axis,
+    Dice,
+    Exercise,
+    Experiment,
+    Panel,
+    Problem,
+    Quiz,
+    Scene,
+    legend_below,
+)
 
-RIVALS = ["SMOTE-ELM", "threshold-ELM", "logistic", "SVC", "forest"]
+RIVALS = ["SMOTE-ELM", "threshold-ELM", "logistic", "SVC", "forest", "boosting"]
 
 
 def draw_luck(figure: Figure, gmeans: np.ndarray) -> None:
@@ -21,6 +32,8 @@ def draw_luck(figure: Figure, gmeans: np.ndarray) -> None:
     axes.hist(gmeans, np.linspace(0, 0.8, 41).tolist(), color=GREY)
     axes.axvline(0.5, color="black", linestyle="--", label="tossing a coin")
     axes.axvline(gmeans.max(), color=PURPLE, linewidth=2, label="what the paper protocol reports")
+    above = f"{np.sum(gmeans > 0.5)} of {len(gmeans)} points are above the coin"
+    axes.set_title(f"one shuffle: {above}, and the best has {gmeans.max():.2f}")
     axes.set(xlabel="mean test G-mean at a point of the grid", ylabel="number of points")
     legend_below(figure, axes)
 
@@ -48,40 +61,47 @@ def draw_nesting(figure: Figure) -> None:
     axes.set(xticks=[], xlabel="the rows, for one outer fold", ylabel="step", ylim=(3.5, -0.5))
 
 
-def draw_protocols(
-    figure: Figure, scores: Mapping[str, np.ndarray], sizes: Sequence[int], protocol: str, size: int
-) -> None:
-    """`scores` has, for each kind of labels, a row for each run and a column for each size."""
-    row = panels(figure, len(scores))
-    colour = PURPLE if protocol == "paper" else GREEN
-    for axes, (labels, runs) in zip(row, scores.items(), strict=True):
-        axes.semilogx(sizes, runs.T, color="#CCCCCC", linewidth=0.8)
-        axes.plot([], [], color="#CCCCCC", linewidth=0.8, label="one run")
-        axes.semilogx(sizes, runs.mean(axis=0), "o-", color=colour, label="mean of the runs")
-        axes.axhline(0.5, color="black", linestyle="--", label="tossing a coin")
-        axes.axvline(size, color="black", linestyle=":", label="this grid size")
-        axes.set_xticks(sizes, [str(n) for n in sizes])
-        axes.minorticks_off()
-        axes.set(xlabel="points in the grid", ylabel="reported G-mean", ylim=(0.1, 0.9))
-        title(
-            axes, f"{labels} labels\n{protocol} protocol: {runs[:, sizes.index(size)].mean():.2f}"
+def protocol_scene(results: Mapping[str, Any], rung: int, grid_size: int) -> Scene:
+    """`results[labels][rung's name][grid size]` is a score. The rungs count from 1, the nested."""
+    panels, said = [], {}
+    for labels, by_rung in results.items():
+        name, sizes = list(by_rung)[rung - 1], list(by_rung["nested"])
+        curves = np.array([list(by_size.values()) for by_size in by_rung.values()])
+        said[labels], fair = by_rung[name][grid_size], by_rung["nested"][grid_size]
+        panel = Panel(
+            f"{labels} labels\nrung {rung} reports {said[labels]:.2f}; nested {fair:.2f}",
+            Axis("points in the grid", (0.9, 112), [1, 3, 10, 30, 100], log=True),
+            Axis("reported G-mean", (0.35, 1)),
         )
-    legend_below(figure, row[0])
+        panel.rule(y=0.5, label="tossing a coin", style="dashed")
+        panel.line(sizes, curves[1:], GREY, "the other rungs", width=1, opacity=0.5)
+        panel.line(sizes, curves[rung - 1], PURPLE, "this rung", width=4)
+        panel.line(sizes, curves[0], GREEN, "nested")
+        panels.append(panel.points(grid_size, said[labels], PURPLE, size=13))
+    verdict = "beats" if said["shuffled"] > 0.5 else "does not beat"
+    caption = f"Rung {rung} is “{name}”. With nothing to learn and a grid of {grid_size}, it"
+    return Scene(*panels, caption=f"{caption} {verdict} the coin.")
 
 
-def draw_ranks(figure: Figure, ranks: pd.DataFrame) -> None:
+def draw_ranks(figure: Figure, ranks: pd.DataFrame, further: pd.DataFrame) -> None:
+    """Draw each method's mean rank and G-mean on the papers' datasets, and on the further ones."""
     left, right = figure.subplots(1, 2, sharey=True)
-    is_rival = ranks["method"].isin(RIVALS)
-    groups = [(~is_rival, "o", GREEN, "the ELM family"), (is_rival, "s", PURPLE, "a rival")]
+    names = ranks["method"]
+    further = further.set_index("method").reindex(names)
+    developed = "the papers' datasets, on which AutoELM was developed"
+    kept_aside = "the further datasets, kept aside from its design"
     for axes, column, name in [(left, "mean_rank", "mean rank"), (right, "gmean", "mean G-mean")]:
-        for rows, marker, colour, label in groups:
-            axes.plot(ranks[column][rows], ranks.index[rows], marker, color=colour, label=label)
+        axes.plot(ranks[column], ranks.index, "o", color=GREEN, label=developed)
+        axes.plot(further[column], ranks.index, "s", c=PURPLE, fillstyle="none", label=kept_aside)
         axes.grid(alpha=0.3)
-        axes.set(xlabel=name, ylabel="method")
-        axes.label_outer()
-    left.set_yticks(ranks.index, ranks["method"])
+        axes.set_xlabel(name)
+    for place, gmean in enumerate(ranks["gmean"]):
+        right.annotate(
+            f"{gmean:.2f}", (1.02, place), xycoords=("axes fraction", "data"), va="center", c=GREEN
+        )
+    left.set_yticks(ranks.index, [f"{name} (rival)" if name in RIVALS else name for name in names])
     left.set(ylim=(len(ranks) - 0.4, -0.6), xlim=(1, len(ranks)), xticks=[1, 5, 10, 15])
-    legend_below(figure, left)
+    legend_below(figure, left, columns=1)
 
 
 def minority_shares(model: Any, problem: Problem) -> pd.Series:
@@ -97,7 +117,10 @@ def draw_calibration(figure: Figure, problem: Problem, models: Mapping[str, Any]
     axes.plot([0, 1], [0, 1], ":", color="black", label="a true probability")
     styles = [("s--", GREY), ("o-", GREEN)]
     for (name, model), (style, colour) in zip(models.items(), styles, strict=True):
-        axes.plot(minority_shares(model, problem), style, color=colour, label=name)
+        shares = minority_shares(model, problem)
+        axes.plot(shares, style, color=colour, label=name)
+    just_past = shares.index[shares.index > 0.5][0]
+    axes.text(just_past + 0.03, shares[just_past] - 0.07, f"{shares[just_past]:.0%}", color=colour)
     axes.set(xlabel="(output + 1) / 2", ylabel="share that is truly minority", aspect="equal")
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
@@ -114,8 +137,22 @@ def _corrected_t(d: np.ndarray, k: int) -> float:
 
 
 def _mean_ranks(scores: np.ndarray) -> np.ndarray:
-    ranks = (-scores).argsort(axis=1).argsort(axis=1) + 1
-    return ranks.mean(axis=0)
+    own, others = scores[:, :, None], scores[:, None, :]
+    better, equal = (others > own).sum(axis=2), (others == own).sum(axis=2)
+    return (better + (equal + 1) / 2).mean(axis=0)
+
+
+def _new_row(attempt: Any, x: np.ndarray, minority: np.ndarray, u: float) -> dict[str, Any]:
+    """Report a step towards any of the equally near rows as the same step."""
+    row, distances = attempt(x, minority, u), np.linalg.norm(minority - x, axis=1)
+    steps = x + u * (minority[distances == np.sort(distances)[1]] - x)
+    is_one = np.size(row) == x.size and np.isclose(steps, np.ravel(row)).all(axis=1).any()
+    return {"the new row": steps[0] if is_one else row}
+
+
+def _row_of_a_cloud(dice: Dice) -> tuple[np.ndarray, np.ndarray, float]:
+    minority = dice.values(int(dice.integers(3, 9)), int(dice.integers(2, 4)))
+    return dice.choice(minority), minority, dice.integers(1, 8) / 8
 
 
 _rng = np.random.default_rng(12)
@@ -128,6 +165,8 @@ _clouds = [
 smote_row = Exercise(
     _smote_row,
     cases=[(rows[1], rows, u) for rows, u in zip(_clouds, [0.25, 0.9, 0.4], strict=True)],
+    random=_row_of_a_cloud,
+    observe=_new_row,
     hint="Sort the rows by their distance from x, and take the second.",
     mistakes={
         "That is x again. It is in `minority`, so it is its own nearest row.": (
@@ -136,12 +175,17 @@ smote_row = Exercise(
         "That starts from the neighbour, and goes towards x.": (
             lambda x, minority, u: _smote_row(x, minority, 1 - u)
         ),
+        "That adds up each feature's gap. Use the straight-line distance.": (
+            lambda x, minority, u: x + u * (minority[abs(minority - x).sum(1).argsort()[1]] - x)
+        ),
     },
 )
 
 corrected_t = Exercise(
     _corrected_t,
     cases=[(_rng.normal(0.02, 0.05, n).round(2), k) for n, k in [(5, 5), (10, 5), (12, 3)]],
+    # The two fixed values keep the spread above zero.
+    random=lambda d: (np.r_[d.values(int(d.integers(2, 14))), 0, 0.5], int(d.integers(2, 11))),
     hint="With k folds, a fit has one part of test rows for every k − 1 parts of training rows.",
     mistakes={
         "That is lesson 11's t, which takes the folds to be independent.": (
@@ -153,6 +197,12 @@ corrected_t = Exercise(
         "That is the test rows' share of all the rows. Compare them with the training rows.": (
             lambda d, k: _corrected_t(d, k + 1)
         ),
+        "That uses n in both terms. They differ when there are several runs.": (
+            lambda d, k: _corrected_t(d, len(d))
+        ),
+        "The sign is lost. t is negative when the mean difference is.": (
+            lambda d, k: abs(_corrected_t(d, k))
+        ),
     },
 )
 
@@ -161,17 +211,62 @@ mean_ranks = Exercise(
     cases=[
         (_rng.permutation(n * m).reshape(n, m) / 50 + 0.5,) for n, m in [(2, 4), (4, 5), (3, 3)]
     ],
-    hint="`argsort` twice turns values into ranks from 0. Negate the scores first.",
+    random=lambda d: (d.values(int(d.integers(2, 6)), int(d.integers(3, 6))),),
+    hint="In one row, count the scores above a method's, and those equal to it. Its rank is the "
+    "first count plus the middle of the places that the equal ones take.",
     mistakes={
         "The worst method has rank 1. It should be the best.": lambda scores: _mean_ranks(-scores),
-        "One `argsort` gives an order, and not ranks. A second turns it into ranks.": (
+        "One `argsort` gives an order, and not ranks.": (
             lambda scores: (-scores).argsort(axis=1).mean(axis=0) + 1
+        ),
+        "Tied methods get different ranks. Give each the mean of their places.": (
+            lambda scores: stats.rankdata(-scores, "ordinal", axis=1).mean(axis=0)
+        ),
+        "Tied methods all get the best of their places. Give each the mean.": (
+            lambda scores: stats.rankdata(-scores, "min", axis=1).mean(axis=0)
         ),
         "These ranks start from 0.": lambda scores: _mean_ranks(scores) - 1,
         "That ranks the mean scores. Rank within each dataset, and then average.": (
-            lambda scores: rankdata(-scores.mean(axis=0))
+            lambda scores: stats.rankdata(-scores.mean(axis=0))
         ),
     },
+)
+
+
+def _alarm_rate(n: int, factor: float) -> float:
+    """Return how often a t-test on n imagined folds rejects, with the variance `factor` × s²."""
+    rng = np.random.default_rng(0)
+    row_luck = rng.normal(size=(4000, 500))
+    d = np.column_stack([row_luck[:, rng.permutation(500)[:100]].mean(axis=1) for _ in range(n)])
+    t = d.mean(axis=1) / np.sqrt(factor * d.var(axis=1, ddof=1))
+    return np.mean(2 * stats.t.sf(abs(t), n - 1) < 0.05)
+
+
+def _false_alarms() -> list[float]:
+    return [_alarm_rate(n, 1 / n) for n in (5, 20, 100)]
+
+
+false_alarms = Experiment(
+    _false_alarms,
+    right=(
+        "rises",
+        "The plain test takes the variance to shrink towards zero, while the shared luck stays. "
+        "With enough runs, it finds a difference between any two methods.",
+    ),
+    wrong={
+        "falls": "That would be so if each fold brought new data. Look at your three numbers.",
+        "stays": "The corrected test's share stays. Look at your three numbers.",
+    },
+    hint="Copy the check above into a loop over `n`, with the factor `1 / n`.",
+    mistakes={
+        "Those are the corrected test's. Leave out the extra term.": (
+            lambda: [_alarm_rate(n, 1 / n + 1 / 4) for n in (5, 20, 100)]
+        ),
+        "The factor is still that of ten folds. It must be 1 / n for each n.": (
+            lambda: [_alarm_rate(n, 1 / 10) for n in (5, 20, 100)]
+        ),
+    },
+    tolerance=0.02,
 )
 
 quiz = Quiz()

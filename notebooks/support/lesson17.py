@@ -205,7 +205,7 @@ def _by_class(weights: np.ndarray, y: np.ndarray) -> np.ndarray:
 centre_weights = Exercise(
     _centre_weights,
     cases=[(np.array([[0.0, 0], [0, 0], [3, 0], [5, 5]]), np.array([0, 0, 0, 1]))],
-    random=lambda d: (d.values(n := d.integers(5, 12), 2), d.labels(n)),
+    random=lambda d: (d.values(n := int(d.integers(5, 12)), 2), d.labels(n)),
     hint="Loop over `np.unique(y)`, as `border_weights` does, and work on `X[y == label]`.",
     mistakes={
         "Each class's weights must be scaled to sum to 1, or the imbalance comes back.": (
