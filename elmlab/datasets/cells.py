@@ -64,6 +64,15 @@ def distinct_names(names: Sequence[str], warnings: list[str]) -> list[str]:
     return list(result)
 
 
+def find_name(given: object, names: list[str]) -> str | None:
+    """Return the column or sheet that a user gave: by name, in any letter case, or by position."""
+    if isinstance(given, str):
+        alike = [given] if given in names else [n for n in names if simplify(n) == simplify(given)]
+        if len(alike) == 1:
+            return alike[0]
+    return {str(i): names[i] for i in range(-len(names), len(names))}.get(str(given))
+
+
 def check_size(n_rows: int, n_columns: int) -> None:
     limits = {"rows": MAX_ROWS, "columns": MAX_COLUMNS, "cells": MAX_CELLS}
     for what, size in zip(limits, (n_rows, n_columns, n_rows * n_columns), strict=True):
@@ -172,11 +181,6 @@ def _starts_with_header(rows: list[Row], by_position: bool, warnings: list[str])
         vote < 0 and not is_number(cell) for cell, vote in zip(first, votes, strict=False)
     )
     header = sum(votes) > 0 or (counts_up and not known_word)
-    if not header and against and sum(votes) == 0:
-        raise ValueError(
-            f"Line {line}, {quote(' '.join(filled(first)))}, may be a header or a row of data. "
-            "Start the file with a header that names every column with a word."
-        )
     if not header or (against and 2 not in votes):
         taken_as = "the header" if header else "data, so the columns are named by position"
         warnings.append(f"Line {line} was read as {taken_as}.")

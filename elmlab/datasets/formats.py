@@ -2,11 +2,10 @@
 
 import csv
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from io import BytesIO, TextIOWrapper
-from itertools import islice, product
+from itertools import islice
 from math import inf
 from os import PathLike
 from pathlib import Path
@@ -24,7 +23,7 @@ from openpyxl.utils.escape import unescape
 
 from elmlab.datasets import cells as layout
 from elmlab.datasets.cells import MAX_BYTES, SAMPLE_ROWS, Cells, Row, check_size, filled, find_table
-from elmlab.datasets.columns import FEW, decimal_marks, listed, quote, simplify
+from elmlab.datasets.columns import FEW, decimal_marks, listed, quote
 
 ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
@@ -166,7 +165,7 @@ def _read_at_once(head: Cells, data: bytes, n_lines: int, sep: str, quotechar: s
         quotechar=quotechar,
         skipinitialspace=True,
         header=None,
-        dtype={i: object for i, possible in enumerate(marks) if not possible},
+        dtype={i: "category" for i, possible in enumerate(marks) if not possible},
         keep_default_na=False,
         na_values=[""],
         low_memory=False,
@@ -252,13 +251,10 @@ def _choose_sheet(
 
     if wanted is None and visible:
         return max(visible, key=likeness_to_data)
-    named = {str(i): sheet for i, sheet in enumerate(sheets)}
-    if isinstance(wanted, str):
-        named |= {simplify(sheet.title): sheet for sheet in sheets}
-    if simplify(wanted) not in named:
-        titles = listed(sheet.title for sheet in sheets)
-        raise ValueError(f"The workbook has no sheet {quote(wanted)}. It has {titles or 'none'}.")
-    return named[simplify(wanted)]
+    titles = [sheet.title for sheet in sheets]
+    if (title := layout.find_name(wanted, titles)) is None:
+        raise ValueError(f"The workbook has no sheet {quote(wanted)}. It has {listed(titles)}.")
+    return sheets[titles.index(title)]
 
 
 def _sheet_rows(sheet: Any) -> Iterator[Row]:
@@ -277,19 +273,16 @@ def _sheet_rows(sheet: Any) -> Iterator[Row]:
 
 def _fill_merged_cells(rows: Iterator[Row], merged: list[Any]) -> list[Row]:
     """Return rows of one length, in which a merged cell's value stands in all that it covers."""
-    grid: dict[int, list[str]] = defaultdict(list)
-    width = 0
+    by_line, width = {}, 0
     for line, row in rows:
-        grid[line], width = row, max(width, len(row))
-        check_size(len(grid) - layout.MAX_TITLE_ROWS, width)
-    lines = range(1, max(grid, default=0) + 1)
-    check_size(len(lines) - layout.MAX_TITLE_ROWS, width)
-    for line in lines:
-        grid[line] += [""] * (width - len(grid[line]))
+        by_line[line], width = row, max(width, len(row))
+        check_size(line - layout.MAX_TITLE_ROWS, width)
+    grid = np.full((max(by_line, default=0), width), "", object)
+    for line, row in by_line.items():
+        grid[line - 1, : len(row)] = row
     for left, top, right, bottom in merged:
-        for line, i in product(lines[top - 1 : bottom], range(width)[left - 1 : right]):
-            grid[line][i] = grid[top][left - 1]
-    return sorted(grid.items())
+        grid[top - 1 : bottom, left - 1 : right] = grid[top - 1 : top, left - 1 : left]
+    return list(enumerate(grid.tolist(), start=1))
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 from os import PathLike
 from typing import NamedTuple
 
@@ -12,27 +13,18 @@ from elmlab.datasets.columns import CATEGORY, DATE, NUMBER, Column, is_missing, 
 from elmlab.datasets.formats import SAMPLE_CHARACTERS, decode, read_bytes
 from elmlab.datasets.labels import as_labels, find_target
 
+_KINDS = {"numeric": NUMBER, "real": NUMBER, "integer": NUMBER, "string": CATEGORY, "date": DATE}
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_VALUE = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,]*+)\s*+(,|$)""")
+_VALUE = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,]*+)\s*+,""")
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^\s'\"]|\s(?!%))*+(?=\s%)")
-_ATTRIBUTE = re.compile(
-    rf"({_QUOTED}|[^{{]+?)(?:\{{(.*)\}}$|\s(numeric|real|integer|string|date)\b(.*))", re.I
-)
+_ATTRIBUTE = re.compile(rf"({_QUOTED}|[^{{]+?)(?:\{{(.*)\}}$|\s({'|'.join(_KINDS)})\b(.*))", re.I)
 _DECLARATION = re.compile(r"^[ \t]*+@(?:relation|attribute)[ \t]", re.I | re.M)
 _ROW_WEIGHT = re.compile(r",\s*\{\s*[\d.eE+-]+\s*\}$")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 # ARFF's date formats are Java's.
-_STRFTIME = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "H": "%H"}
-_STRFTIME |= {
-    "h": "%I",
-    "m": "%M",
-    "s": "%S",
-    "S": "%f",
-    "a": "%p",
-    "E": "%a",
-    "Z": "%z",
-    "X": "%z",
-}
+_DATE_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d"}
+_TIME_FIELDS = {"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p"}
+_STRFTIME = _DATE_FIELDS | _TIME_FIELDS | {"E": "%a", "Z": "%z", "X": "%z"}
 
 Lines = Iterator[tuple[int, str]]
 
@@ -41,7 +33,7 @@ class Attribute(NamedTuple):
     name: str
     kind: str
     values: list[str]
-    date_format: str = ""
+    date_format: str
 
 
 def read_keel(path: str | PathLike[str]) -> tuple[pd.DataFrame, pd.Series]:
@@ -62,7 +54,8 @@ def is_arff(text: str) -> bool:
 
 def parse_arff(text: str) -> Cells:
     """Return the table that an ARFF or KEEL file declares."""
-    lines = _lines(text)
+    # A description may come before the declarations.
+    lines = dropwhile(lambda each: not _DECLARATION.match(each[1]), _lines(text))
     attributes, outputs = _declarations(lines)
     numbered = list(lines)
     check_size(len(numbered), len(attributes))
@@ -80,21 +73,16 @@ def parse_arff(text: str) -> Cells:
         if attribute.date_format:
             cells.table[name] = _iso_dates(Column(cells.table[name]), attribute.date_format)
         elif attribute.values:
-            column, declared = (
-                Column(cells.table[name]),
-                Column(pd.Series(attribute.values)).count(),
-            )
-            if other := next((text for text in column.count() if text not in declared), None):
-                warnings.append(f"{column.locate(other)}, which is not declared.")
+            column, declared = Column(cells.table[name]), Column(pd.Series(attribute.values))
+            if others := column.count().keys() - declared.texts:
+                warnings.append(f"{column.locate(min(others))}, which is not declared.")
     return cells
 
 
 def _lines(text: str) -> Lines:
-    """Yield the numbered lines, without comments or any description above the declarations."""
-    first = _DECLARATION.search(text)
-    skipped = text.count("\n", 0, first.start()) if first else 0
+    """Yield the numbered lines, without comments."""
     for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
-        if number > skipped and line and not line.startswith("%"):
+        if line and not line.startswith("%"):
             commented = "%" in line and _BEFORE_COMMENT.match(line)
             yield number, commented[0].rstrip() if commented else line
 
@@ -130,12 +118,10 @@ def _attribute(text: str, number: int) -> Attribute:
             f"The attribute on line {number}, {quote(text)}, needs a name and one of the types "
             "numeric, real, integer, string, date or {a, b}."
         )
-    name, kind = _unquote(match[1].strip()), (match[3] or "").lower()
-    if not kind:
-        return Attribute(name, CATEGORY, _values(match[2], number))
-    if kind == "date":
-        return Attribute(name, DATE, [], _unquote(match[4].strip()))
-    return Attribute(name, CATEGORY if kind == "string" else NUMBER, [])
+    name, values, declared, rest = match.groups("")
+    kind = _KINDS.get(declared.lower(), CATEGORY)
+    date_format = _unquote(rest) if kind == DATE else ""
+    return Attribute(_unquote(name), kind, _values(values, number) if values else [], date_format)
 
 
 def _row(line: str, number: int, defaults: list[str]) -> list[str]:
@@ -161,17 +147,13 @@ def _values(text: str, number: int) -> list[str]:
     """Split at commas. The csv module cannot, as one line may use both kinds of quote."""
     if "'" not in text and '"' not in text:
         return [value.strip() for value in text.split(",")]
-    values, position = [], 0
-    while match := _VALUE.match(text, position):
-        values.append(_unquote(match[1].strip()))
-        if not match[2]:
-            return values
-        position = match.end()
-    raise ValueError(f"Line {number} has a quote that is not closed, or text after one.")
+    if _VALUE.sub("", text + ","):
+        raise ValueError(f"Line {number} has a quote that is not closed, or text after one.")
+    return list(map(_unquote, _VALUE.findall(text + ",")))
 
 
 def _unquote(text: str) -> str:
-    if not re.fullmatch(_QUOTED, text):
+    if not re.fullmatch(_QUOTED, text := text.strip()):
         return text
     return re.sub(r"""\\([nrt\\'"%])""", lambda match: _ESCAPES.get(match[1], match[1]), text[1:-1])
 

@@ -7,9 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from elmlab.datasets import columns
-from elmlab.datasets.cells import Cells
-from elmlab.datasets.columns import FEW, Column, is_missing, is_number, listed, quote, simplify
+from elmlab.datasets.cells import Cells, find_name
+from elmlab.datasets.columns import (
+    ABSENT,
+    FEW,
+    Column,
+    is_number,
+    listed,
+    quote,
+    simplify,
+    to_number,
+)
 
 MAX_NUMBERED_CLASSES = 30
 
@@ -17,25 +25,21 @@ Columns = str | int | Iterable[str | int] | None
 
 
 def find_columns(table: pd.DataFrame, wanted: Columns, option: str) -> list[str]:
-    """Return the columns that an option gives: by name, in any letter case, or else by position."""
+    """Return the columns that an option gives."""
     names, found = list(table.columns), []
     if isinstance(wanted, str) or not isinstance(wanted, Iterable):
         wanted = [] if wanted is None else [wanted]
     for each in wanted:
-        text = str(each)
-        alike = [text] if text in names else [n for n in names if simplify(n) == simplify(text)]
-        if len(alike) == 1 and isinstance(each, str):
-            found += alike
-        elif re.fullmatch(r"-?\d{1,9}", text) and -len(names) <= int(text) < len(names):
-            found.append(names[int(text)])
-        elif "," in text and option != "target":  # as a command's option may be typed
-            found += find_columns(table, text.split(","), option)
+        if (name := find_name(each, names)) is not None:
+            found.append(name)
+        elif "," in str(each) and option != "target":  # as a command's option may be typed
+            found += find_columns(table, str(each).split(","), option)
         else:
             hint = (
                 _likely_targets(table) if option == "target" else f"Columns: {listed(names, 30)}."
             )
             raise ValueError(
-                f"The {option} {quote(text)} is not a column's name, or a position from 0 to "
+                f"The {option} {quote(each)} is not a column's name, or a position from 0 to "
                 f"{len(names) - 1}. {hint}"
             )
     return list(dict.fromkeys(found))
@@ -58,13 +62,11 @@ def class_labels(cells: Cells, name: str, *, nominal: bool) -> pd.Series:
     counts = column.count()
     if (fault := _why_not_classes(counts)) and not (nominal and counts):
         raise ValueError(f"The target {quote(name)} {fault}. {_likely_targets(cells.table)}")
-    if n_missing := len(column.index) - counts.total():
-        missing = column.replace(counts).isna()
-        rows = "1 row was" if n_missing == 1 else f"{n_missing:,} rows were"
-        cells.warnings.append(
-            f"{rows} left out for having no label, first on line {missing.idxmax()}."
-        )
-        column = Column(cells.table[name][~missing])
+    if counts.total() < len(cells.table):
+        missing = cells.table.index[column.replace(counts).isna()]
+        rows = "1 row was" if len(missing) == 1 else f"{len(missing):,} rows were"
+        cells.warnings.append(f"{rows} left out for having no label, first on line {missing[0]}.")
+        column = Column(cells.table[name].drop(missing))
     spelling = _merge_spellings(column, cells.values.get(name, []), cells.warnings)
     labels = as_labels(set(spelling.values()))
     y = column.replace({text: labels[main] for text, main in spelling.items()})
@@ -82,7 +84,7 @@ def _whole(text: str) -> int | None:
     """Read 1, +1, 1.0 and 1e+00, but not a price, a percentage or the ambiguous 1,000."""
     if not is_number(text) or re.search(r"[$€£¥%]|,\d{3}", text):
         return None
-    value = columns.to_number(text)
+    value = to_number(text)
     return int(value) if value % 1 == 0 and abs(value) < 2**63 else None
 
 
@@ -103,43 +105,34 @@ def _why_not_classes(counts: Counter[str]) -> str | None:
 
 
 def _likely_targets(table: pd.DataFrame) -> str:
-    n_classes = {}
-    for name, cells in table.items():
-        counts = Column(cells).count()
-        n = len(set(map(simplify, counts)))
-        if 2 <= n <= min(MAX_NUMBERED_CLASSES, len(table) - 1) and not _why_not_classes(counts):
-            n_classes[name] = n
-    if n_classes:
-        return f"Likely targets: {listed(sorted(n_classes, key=n_classes.__getitem__))}."
+    counts = ((name, Column(cells).count()) for name, cells in table.items())
+    n_classes = {name: len(each) for name, each in counts if not _why_not_classes(each)}
+    likely = [name for name, n in n_classes.items() if 1 < n < len(table)]
+    if likely:
+        return f"Likely targets: {listed(sorted(likely, key=n_classes.__getitem__))}."
     return f"None of the columns looks like classes: {listed(table.columns)}."
 
 
 def _merge_spellings(column: Column, declared: list[str], warnings: list[str]) -> dict[str, str]:
     """Map labels that differ only in letter case or spaces to their commonest spelling."""
+    # A file that declares both "a" and "A" means its letter case.
+    meaning = simplify if len({*map(simplify, declared)}) == len({*declared}) else str.strip
     groups = defaultdict(list)
     for text, _ in Counter(dict(zip(column.written, column.sizes, strict=True))).most_common():
-        if not is_missing(text):
-            groups[simplify(text)].append(text)
-    spelling: dict[str, str] = {}
+        groups[meaning(text)].append(text)
     for texts in groups.values():
-        # Classes that the file declares stay apart, however alike.
-        main = next((text for text in texts if text in declared), texts[0])
-        merged = [text for text in texts if text == main or text not in declared]
-        spelling |= {text.strip(): (main if text in merged else text).strip() for text in texts}
-        if len(merged) > 1:
+        if len(texts) > 1:
             warnings.append(
-                f"The labels {listed(merged)} were merged into the class {quote(main.strip())}."
+                f"The labels {listed(texts)} were merged into the class {quote(texts[0].strip())}."
             )
-    return spelling
+    return {text.strip(): texts[0].strip() for texts in groups.values() for text in texts}
 
 
 def _odd_classes(sizes: pd.Series) -> Iterable[str]:
     words = [label for label in map(str, sizes.index) if not is_number(label)]
-    if len(sizes) == 1:
-        yield f"The target has only one class, {listed(sizes.index)}."
-    elif lone := list(sizes.index[sizes == 1]):
+    if lone := list(sizes.index[sizes == 1]):
         yield f"These classes have only one row: {listed(lone)}."
     if not words and sizes.index.dtype.kind != "i":
         yield f"The numbers {listed(sizes.index)} were read as the names of classes."
-    if 0 < len(words) < len(sizes) and all(word.lower() in columns.ABSENT for word in words):
+    if 0 < len(words) < len(sizes) and all(word.lower() in ABSENT for word in words):
         yield f"The label {listed(words)} was kept as a class. If it means missing, clear it."

@@ -5,7 +5,6 @@ Every format becomes `Cells`, and one set of rules, in `columns`, then gives the
 
 import re
 import warnings
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -15,7 +14,7 @@ import pandas as pd
 
 from elmlab.datasets import formats, keel
 from elmlab.datasets.cells import UNNAMED, Cells
-from elmlab.datasets.columns import CATEGORY, DATE, FEW, listed, quote, read_columns
+from elmlab.datasets.columns import CATEGORY, DATE, FEW, quote, read_columns
 from elmlab.datasets.columns import DataFileWarning as DataFileWarning
 from elmlab.datasets.labels import Columns, class_labels, find_columns, find_target
 
@@ -144,10 +143,8 @@ def read_table(
     """
     cells = read_cells(path, sep=sep, encoding=encoding, sheet=sheet, as_text=nominal is not None)
     kept = cells.table.drop(columns=find_columns(cells.table, drop, "column to drop"))
-    nominal = (
-        kept.columns if nominal is True else find_columns(cells.table, nominal, "nominal column")
-    )
-    table = _read_features(cells, kept, nominal)
+    nominal = list(kept) if nominal is True else nominal
+    table = _read_features(cells, kept, find_columns(cells.table, nominal, "nominal column"))
     warn(cells.warnings)
     return table.reset_index(drop=True)
 
@@ -184,20 +181,9 @@ def read_cells(
 def _read_features(cells: Cells, table: pd.DataFrame, nominal: Iterable[str]) -> pd.DataFrame:
     note = cells.warnings.append
     X = read_columns(table, cells.kinds | dict.fromkeys(nominal, CATEGORY), note)
-    for name, column in X.items():
-        kind = X.attrs["kinds"].get(name, "")
+    for name, kind in X.attrs["kinds"].items():
         if kind.startswith(DATE):
             note(f"The dates in column {quote(name)} were read as days since 1970.")
-        elif kind == CATEGORY and name not in cells.kinds:
-            texts = pd.Series(column.unique()).dropna().tolist()
-            spellings = Counter(map(str.casefold, texts))
-            if alike := [text for text in texts if spellings[text.casefold()] > 1]:
-                note(
-                    f"Column {quote(name)} has categories that differ only in letter case, "
-                    f"and were kept apart: {listed(sorted(alike, key=str.casefold))}."
-                )
-        elif column.isna().all():
-            note(f"Column {quote(name)} has no values.")
     return X
 
 

@@ -30,6 +30,7 @@ SPELLINGS = {
     "spaces around values": KEEL.replace(",", " , ").replace("\n", " \n "),
     "null": KEEL.replace("?", "<null>"),
     "comments": "% about\n" + KEEL.replace(",a\n", ",a % checked\n\n% next\n"),
+    "a description": "Toy rows.\n@author nobody\n" + KEEL,
     "quotes": KEEL.replace("size", "'size'").replace(",a\n", ",'a'\n").replace(",b\n", ',"b"\n'),
     "a list over two lines": KEEL.replace("{a, b}", "{a,\n b}"),
     "sparse": KEEL.replace("1.5,1,a", "{0 1.5}").replace("4,1,b", "{0 4, 2 b}"),
@@ -65,6 +66,8 @@ def test_an_undeclared_value_is_kept_with_a_warning(saved):
     ("old", "new", "cause"),
     [
         ("@data\n", "", "Line 7 should be @attribute or @data"),
+        ("@attribute size", "@atribute size", "Line 2 should be @attribute"),
+        ("4,1,b", "4,'1'0,b", "Line 11 has a quote"),
         ("real", "complex", "line 2.* needs a name and one of the types"),
         ("{1, 2}", "{1, 2", "line 3 has no closing brace"),
         ("4,1,b", "4,b", "Line 11 has 2 values, but 3"),

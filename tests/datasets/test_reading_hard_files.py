@@ -36,7 +36,7 @@ def test_a_sparse_row_has_zeros_for_what_it_leaves_out():
     assert X.iloc[[0, 2]].to_numpy().tolist() == [[0, 0.39, -0.88], [-0.08, 0.2, 0]]
 
 
-@pytest.mark.parametrize("sheet", ["notes", "Notes", 0, "0"])
+@pytest.mark.parametrize("sheet", ["notes", "Notes", 0, "0", -2])
 def test_sheet_chooses(sheet):
     assert describe_file(HARD / "notes_first.xlsx", sheet=sheet).y.name == "meaning"
 

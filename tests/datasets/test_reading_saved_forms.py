@@ -140,6 +140,12 @@ def test_a_header_may_have_numbers_as_names(saved, header):
     assert [*report.X, report.y.name] == header.split(",")
 
 
+def test_a_first_row_that_could_be_either_is_data_with_a_warning(saved):
+    report = describe_file(saved("2,rare\n" + "1,no\n3,yes\n" * 6))
+    assert (len(report.y), report.y[0]) == (13, "rare")
+    assert report.warnings[0].startswith("Line 1 was read as data")
+
+
 @pytest.mark.parametrize("sep", [";", "\t", "  "])
 def test_bare_decimal_commas_are_not_taken_for_separators(saved, sep):
     path = saved("".join(f"{i % 3},5{sep}{i % 2},25{sep}{i % 2}\n" for i in range(30)))
