@@ -1,8 +1,7 @@
 /* global painterModule */
-/* exported replayLabs */
 
 /** Put a lab that moves in place of each still. `labs` has packed states by code cell number. */
-async function replayLabs(labs) {
+window.replayLabs = async (labs) => {
   const { replay } = await painterModule;
   const cells = document.querySelectorAll("article div.cell");
   for (const [number, packed] of Object.entries(labs)) {
@@ -16,4 +15,4 @@ async function replayLabs(labs) {
     caption.remove();
     replay(lab, states);
   }
-}
+};
