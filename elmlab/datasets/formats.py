@@ -159,13 +159,14 @@ def _read_at_once(head: Cells, data: bytes, n_lines: int, sep: str, quotechar: s
     *above, body = data.split(b"\n", head.table.index[0] - 1)
     if "," in marks:
         return False
+    text_types = ["category" if n <= FEW else "object" for n in head.table.nunique()]  # for speed
     table = pd.read_csv(
         BytesIO(body),
         sep=r"\s+" if sep == " " else sep,
         quotechar=quotechar,
         skipinitialspace=True,
         header=None,
-        dtype={i: "category" for i, possible in enumerate(marks) if not possible},
+        dtype={i: text_types[i] for i, possible in enumerate(marks) if not possible},
         keep_default_na=False,
         na_values=[""],
         low_memory=False,
