@@ -153,7 +153,7 @@ def _deal(rows: Rows, n_folds: int, seed: int) -> Splits:
     _, y, groups, time = rows
     if groups is None and time is None:
         return list(StratifiedKFold(n_folds, shuffle=True, random_state=seed).split(y, y))
-    by_group = by_time = [(np.arange(len(y)),) * 2] * n_folds
+    by_group = by_time = [(np.arange(len(y)), np.arange(len(y)))] * n_folds
     if groups is not None:
         # Renumbered here, because before 1.8 scikit-learn's own shuffle spoilt the stratification.
         shuffled = np.random.RandomState(seed).permutation(groups.max() + 1)[groups]
@@ -162,7 +162,11 @@ def _deal(rows: Rows, n_folds: int, seed: int) -> Splits:
         # The times are split, and not the rows, so that rows of one time stay together.
         times = np.unique(time)
         cuts = TimeSeriesSplit(n_folds).split(times) if n_folds > 1 else [([0], [1])]
-        by_time = [tuple(np.flatnonzero(np.isin(time, times[p])) for p in cut) for cut in cuts]
+        position = np.searchsorted(times, time)
+        by_time = [
+            (np.flatnonzero(np.isin(position, earlier)), np.flatnonzero(np.isin(position, later)))
+            for earlier, later in cuts
+        ]
     return [
         (np.intersect1d(a[0], b[0]), np.intersect1d(a[1], b[1]))
         for a, b in zip(by_group, by_time, strict=False)

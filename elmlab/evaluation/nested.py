@@ -17,7 +17,7 @@ from elmlab.evaluation.runner import Failure, Finished, Protocol
 Scoring = str | Callable[[Any, Any, Any], float] | None
 
 # These score one class of two. scikit-learn takes that to be the label 1; here it is the minority.
-_OF_THE_MINORITY = {
+_OF_THE_MINORITY: dict[str, tuple[Any, dict[str, Any]]] = {
     "f1": (metrics.f1_score, {"zero_division": 0}),
     "precision": (metrics.precision_score, {"zero_division": 0}),
     "recall": (metrics.recall_score, {}),

@@ -72,9 +72,11 @@ def draw_bags(
 ) -> tuple[list[np.ndarray], list[int]]:
     """Return the rows of each bag, and a seed for each, for a member that draws at random."""
     counts, rng = np.bincount(codes), check_random_state(seed)
-    if n_bags is None and (n_bags := ceil(counts.max() / counts.min())) > MANY_BAGS:
-        message = f"These classes make {n_bags:,} bags, which is slow. Set n_bags to use fewer."
-        warnings.warn(message, stacklevel=3)
+    if n_bags is None:
+        n_bags = ceil(counts.max() / counts.min())
+        if n_bags > MANY_BAGS:
+            message = f"These classes make {n_bags:,} bags, which is slow. Set n_bags to use fewer."
+            warnings.warn(message, stacklevel=3)
     bags, seeds = [], []
     for _ in range(n_bags):
         bags.append(lowest_in_each_class(rng.random_sample(len(codes)), codes, counts.min()))
