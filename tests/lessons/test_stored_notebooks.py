@@ -4,7 +4,7 @@ import nbformat
 import pytest
 
 from tools import build_lessons
-from tools.lessons import NAMES, NOTEBOOKS, notebook_path
+from tools.lessons import NAMES, NOTEBOOKS, learners_cells, notebook_path
 
 each_lesson = pytest.mark.parametrize("name", NAMES)
 
@@ -46,22 +46,11 @@ def test_it_holds_no_claim_cell_and_no_path_of_the_machine_that_built_it(name):
     assert not re.findall(rf"tools\.claims|sys\.path|{machine}", nbformat.writes(notebook))
 
 
-@pytest.mark.parametrize("folder", ["source", "support"])
-def test_lessons_use_public_names_only(folder):
-    """A learner's copy must run in every later release."""
-    paths = list((NOTEBOOKS / folder).glob("*.py"))
-    assert paths
-    for path in paths:
-        inner = r"(?:from|import) elmlab\.(?!teaching import)\S+|\w\._[a-z]\w*"
-        assert not re.findall(inner, path.read_text(encoding="utf-8")), path.name
-
-
-def test_a_lesson_imports_only_its_own_support_module():
-    """A learner's folder may hold any release's copy of the others."""
-    pattern = r"^\s*from support(?: import |\.)(\w+)"
-    for name in NAMES:
-        own = f"lesson{name[:2]}" if name[:2].isdigit() else name
-        paths = NOTEBOOKS / "source" / f"{name}.py", NOTEBOOKS / "support" / f"{own}.py"
-        text = "\n".join(path.read_text(encoding="utf-8") for path in paths)
-        imported = set(re.findall(pattern, text, re.MULTILINE))
-        assert imported - ({"files"} if own == "lesson14" else set()) == {own}, name
+@each_lesson
+def test_it_uses_only_public_names_and_its_own_support_module(name):
+    """A learner's copy must run in every later release, beside any release's other modules."""
+    own = f"lesson{name[:2]}" if name[:2].isdigit() else name
+    support = (NOTEBOOKS / "support" / f"{own}.py").read_text(encoding="utf-8")
+    text = "\n".join([support, *(cell.source for cell in learners_cells(name))])
+    assert not re.findall(r"(?:from|import) elmlab\.(?!teaching import)\S+|\w\._[a-z]\w*", text)
+    assert set(re.findall(r"^\s*from support(?: import |\.)(\w+)", text, re.MULTILINE)) == {own}
