@@ -95,8 +95,9 @@ def ladder_scene(
     ladder.points(new, new_rung, PURPLE, size=15)
 
     leads = {"as published": printed[proposed] - printed[baselines], "on your rungs": new - old}
-    bars = Panel("its lead over each baseline", Axis("lead in G-mean", (-0.2, 0.3)))
-    bars.bars(baselines, leads, horizontal=True, form="{:.3f}").rule(x=0, width=1)
+    widest = np.ptp(scores.to_numpy())  # the right needs room for a bar's figure too
+    bars = Panel("its lead over each baseline", Axis("lead in G-mean", (-widest, 1.5 * widest)))
+    bars.bars(baselines, leads, horizontal=True, form="{:z.3f}").rule(x=0, width=1)
     fairness = "the same rung" if new_rung == old_rung else "different rungs, which is not fair"
     lead = new - old.max()
     standing = f"{abs(lead):.3f} {'ahead of' if lead > 0 else 'behind'}"

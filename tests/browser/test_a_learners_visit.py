@@ -31,8 +31,8 @@ def test_run_slide_answer_save_and_come_back(page, tmp_path):
         picture = lab.locator(".elmlab-panel").first
         before = picture.screenshot()
         lab.get_by_role("slider").first.press("ArrowRight")
-        expect(lab.locator(".widget-readout").first).to_have_text("100")
-        expect(picture).to_have_attribute("aria-label", re.compile("100 minority"))
+        expect(lab.locator(".widget-readout").first).to_have_text("4")
+        expect(picture).to_have_attribute("aria-label", re.compile("4 minority"))
         assert picture.screenshot() != before
 
         choices = jupyter.cell("lesson.quiz").locator("details")

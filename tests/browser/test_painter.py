@@ -64,10 +64,10 @@ def test_a_point_and_its_line_of_the_heatmap_light_each_other(page, panels):
     assert find(heatmap, LIT) is None
     hover(plane, *find(plane, RED))
     assert find(heatmap, LIT)[1] < 0.4
-    expect(page.get_by_role("status")).to_have_text("row 1 weight: heavy")
+    expect(page.locator(".elmlab-tip")).to_have_text("row 1 weight: heavy")
     hover(heatmap, 0.5, 0.75)
     assert find(plane, LIT) is None
-    expect(page.get_by_role("status")).to_contain_text("<b>none</b>")  # text stays text
+    expect(page.locator(".elmlab-tip")).to_contain_text("<b>none</b>")  # text stays text
     expect(page.locator(".elmlab-legend")).to_have_text("<i>red</i>")
     hover(heatmap, 0.5, 0.1)
     assert find(plane, LIT) == pytest.approx(find(plane, RED), abs=0.005)
