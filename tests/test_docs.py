@@ -74,8 +74,44 @@ def test_the_results_page_has_the_stored_means_of_each_paper(name, table):
         assert line.replace("nan ", "") in RESULTS
 
 
-def test_the_results_page_has_the_stored_nested_means():
-    both = load_results("nested", "ranks").merge(load_results("further", "ranks"), on="method")
+def test_the_results_page_has_the_stored_ladder():
+    for (paper, method), rows in load_results("ladder", "means").groupby(["paper", "method"]):
+        figures = [f"{score:.3f}" for score in [*rows["gmean"], rows["published"].iloc[0]]]
+        line = f"| {paper.capitalize()} | {method} | {' | '.join(figures)} |"
+        assert line.replace("nan ", "") in RESULTS
+
+
+@pytest.mark.parametrize("names", [("nested", "further"), ("multiclass", "multiclass-further")])
+def test_the_results_page_has_the_stored_nested_means(names):
+    developed, further = (load_results(name, "ranks") for name in names)
+    both = developed.merge(further, on="method")
     for row in both.itertuples():
         halves = (row.gmean_x, row.mean_rank_x, row.gmean_y, row.mean_rank_y)
         assert "| {} | {:.3f} | {:.1f} | {:.3f} | {:.1f} |".format(row.method, *halves) in RESULTS
+
+
+def test_the_results_page_has_the_rivals_best_in_hindsight():
+    tables = (load_results(name, "by-dataset") for name in ("multiclass", "multiclass-further"))
+    best = (table[["forest", "boosting", "logistic"]].max(axis=1).mean() for table in tables)
+    assert "{:.3f} on the development sets and {:.3f} on the further".format(*best) in RESULTS
+
+
+def test_the_readmes_findings_are_the_stored_figures():
+    def paper(name, table, method):
+        row = load_results(name, table).query("dataset == 'mean' and method == @method").iloc[0]
+        return [row["measured"], row["published"]]
+
+    def beside_the_forest(name):
+        return list(load_results(name, "ranks").set_index("method")["gmean"][["AutoELM", "forest"]])
+
+    ladder = load_results("ladder", "means").query("rung == 'a point for each fold'")
+    stored = [
+        *paper("li", "table-2", "ParameterFreeELM"),
+        *paper("choudhary", "table-1", "FS-UBKELM"),
+        *ladder.set_index("method")["gmean"][["ParameterFreeELM", "FS-UBKELM"]],
+        *beside_the_forest("nested"),
+        *beside_the_forest("further"),
+        *beside_the_forest("multiclass-further"),
+    ]
+    findings = README.partition("## What we found")[2].partition("##")[0]
+    assert re.findall(r"\d\.\d+", findings) == [f"{figure:.3f}" for figure in stored]
