@@ -4,7 +4,6 @@ from elmlab.teaching import controls
 from elmlab.teaching.boundary import GRID, boundary_panel, kernel_outputs, outline, outputs_of
 from elmlab.teaching.exercise import ByHand, Dice, Exercise, Experiment, FindTheBug, Goal
 from elmlab.teaching.lab import Lab, LiveLab, Picture, use_stock_widgets
-from elmlab.teaching.markup import show_source
 from elmlab.teaching.painting import draw_scene
 from elmlab.teaching.plots import (
     draw_flow,
@@ -26,6 +25,7 @@ from elmlab.teaching.scene import (
     Panel,
     Scene,
 )
+from elmlab.teaching.source import show_source
 
 __all__ = [
     "Axis",

@@ -1,17 +1,13 @@
 """Five kinds of exercise. Each has a `check` that says what went wrong, a hint and a solution."""
 
-import ast
 import inspect
-import re
-import sys
 import tracemalloc
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate
-from textwrap import dedent, wrap
+from textwrap import wrap
 from traceback import extract_tb, format_exception_only
 from types import SimpleNamespace
 from typing import Any
@@ -19,8 +15,8 @@ from typing import Any
 import numpy as np
 
 from elmlab.teaching.markup import NEUTRAL, RIGHT, WRONG, as_block, as_html, boxed
+from elmlab.teaching.source import Function, standalone_source
 
-Function = Callable[..., Any]
 Size = int | np.integer  # as `Dice.integers` gives
 
 _RANDOM_CASES = 40
@@ -172,7 +168,7 @@ class Exercise(Task):
         return Feedback("Not yet", message, details)
 
     def _code(self) -> str:
-        return _standalone_source(self.answer, self.name)
+        return standalone_source(self.answer, self.name)
 
     def _results(self, function: Function) -> list[Any]:
         observe = self._observe or (lambda f, *case: f(*case))
@@ -304,7 +300,7 @@ class Experiment(Task):
         return Feedback("Not yet", message, f"{self.name} = {_short(np.asarray(measured, float))}")
 
     def _code(self) -> str:
-        source = _standalone_source(inspect.unwrap(self.answer), f"measure_{self.name}")
+        source = standalone_source(inspect.unwrap(self.answer), f"measure_{self.name}")
         return f'{source}\n\n{self.name} = measure_{self.name}()\nconclusion = "{self.right}"'
 
 
@@ -435,46 +431,3 @@ def _at_learners_line(error: Exception, attempt: Function, details: str) -> Feed
     last = frames[-1]
     message = f"Line {last.lineno} of your cell failed."
     return Feedback("Error", message, f"{last.line}\n\n{cause}\n\n{details}")
-
-
-def _standalone_source(function: Function, name: str) -> str:
-    """Return a function's source under a new name, after all that it needs from its module."""
-    needs = _needs(function, {})
-    own = [inspect.getsource(v) for v in needs.values() if _is_beside(v, function)]
-    lines = [_binding(word, v) for word, v in needs.items() if not _is_beside(v, function)]
-    lines.sort(key=lambda line: (not line.startswith("import"), not line.startswith("from"), line))
-    blocks = ["".join(lines), *own, dedent(inspect.getsource(function))]
-    source = "\n\n".join(filter(None, blocks))
-    return re.sub(rf"(?<![\w.]){re.escape(function.__name__)}\b", name, source)
-
-
-def _needs(function: Function, found: dict[str, Any]) -> dict[str, Any]:
-    """Add to `found` the global names that the function uses, and that its helpers use."""
-    nodes = list(ast.walk(ast.parse(dedent(inspect.getsource(function)))))
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    local = {node.arg for node in nodes if isinstance(node, ast.arg)} | {function.__name__}
-    local |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    for word in sorted({node.id for node in names} & function.__globals__.keys() - local):
-        if word not in found:
-            found[word] = function.__globals__[word]
-            if _is_beside(found[word], function):
-                _needs(found[word], found)
-    return found
-
-
-def _is_beside(value: Any, function: Function) -> bool:
-    return inspect.isfunction(value) and value.__module__ == function.__module__
-
-
-def _binding(word: str, value: Any) -> str:
-    """Return the line that gives `word` its value: an import, or a constant."""
-    if inspect.ismodule(value):
-        return (
-            f"import {word}\n" if word == value.__name__ else f"import {value.__name__} as {word}\n"
-        )
-    if not callable(value) or not hasattr(value, "__module__"):
-        return f"{word} = {value!r}\n"
-    # The outermost package that offers it is its public home, as `elmlab` is for `ELM`.
-    packages = accumulate(value.__module__.split("."), "{}.{}".format)
-    homes = (path for path in packages if getattr(sys.modules[path], word, None) is value)
-    return f"from {next(homes, value.__module__)} import {word}\n"

@@ -371,7 +371,8 @@ lesson.quiz
 
 ## Sources
 
-- Kaufman, Rosset and Perlich, "Leakage in Data Mining: Formulation, Detection, and Avoidance", 2011.
+- Kaufman, Rosset, Perlich and Stitelman, "Leakage in Data Mining: Formulation, Detection, and
+  Avoidance", 2012.
 - Ambroise and McLachlan, "Selection Bias in Gene Extraction on the Basis of Microarray
   Gene-Expression Data", 2002: selecting features before the split.
 - Santos, Soares, Abreu, Araújo and Santos, "Cross-Validation for Imbalanced Datasets: Avoiding
