@@ -20,6 +20,10 @@ CONFIG_FILES = {
     "labconfig/default_setting_overrides.json": {
         "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}
     },
+    # In a drag, the tab's icon would flicker, and be fetched twice for each picture.
+    "labconfig/page_config.json": {
+        "disabledExtensions": {"@jupyterlab/application-extension:faviconbusy": True}
+    },
 }
 
 

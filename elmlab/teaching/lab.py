@@ -4,7 +4,7 @@ import gc
 import inspect
 import json
 from base64 import b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
@@ -30,6 +30,8 @@ from elmlab.teaching.controls import Editable
 from elmlab.teaching.markup import WRONG, as_block, as_html, boxed
 from elmlab.teaching.painting import as_json, draw_scene
 from elmlab.teaching.scene import Scene
+
+Numbering = Callable[[Any], int]
 
 _THREADS = ThreadpoolController()
 _STYLE: Any = {
@@ -58,8 +60,29 @@ class _Painter(anywidget.AnyWidget):
 
     _esm = (files(__package__) / "painter.js").read_text(encoding="utf-8")
     _css = (files(__package__) / "painter.css").read_text(encoding="utf-8")
-    scene = Unicode().tag(sync=True)  # as JSON text, which ipywidgets need not search for buffers
+    # These are JSON text, which ipywidgets need not search for buffers.
+    scene = Unicode().tag(sync=True)  # a number stands for each large part
+    moving = Unicode().tag(sync=True)  # the parts, by number, that the last scene lacked
+    steady = Unicode().tag(sync=True)  # the rest: during a drag, they are sent only once
     edits = Dict().tag(sync=True)
+    _last_parts: Container[str] = ()
+
+    def show(self, stored: Callable[[Numbering], dict[str, Any]]) -> None:
+        """Send the scene that `stored(number)` returns."""
+        parts: dict[str, int] = {}
+        scene = stored(partial(_number, parts))
+        moving, steady = [], []
+        for text, number in parts.items():
+            (steady if text in self._last_parts else moving).append(f'"{number}":{text}')
+        self._last_parts = parts
+        with self.hold_sync():
+            self.scene = json.dumps(scene)
+            self.moving, self.steady = ("{" + ",".join(each) + "}" for each in (moving, steady))
+
+
+def _number(parts: dict[str, int], part: Any) -> int:
+    """Return a part's number among the distinct `parts`, which gain it if it is new."""
+    return parts.setdefault(json.dumps(part, separators=(",", ":")), len(parts))
 
 
 class Lab:
@@ -122,10 +145,7 @@ class Lab:
         positions, such as a button, is left out.
         """
         parts: dict[str, int] = {}  # most marks are the same in many scenes, and are stored once
-
-        def number(part: Any) -> int:
-            return parts.setdefault(json.dumps(part), len(parts))
-
+        number = partial(_number, parts)
         controls = [
             {
                 "name": control.description,
@@ -140,7 +160,7 @@ class Lab:
         scene = self._stored({}, number)
         return {"controls": controls, "scene": scene, "parts": list(map(json.loads, parts))}
 
-    def _stored(self, change: dict[str, Any], number: Callable[[Any], int]) -> dict[str, Any]:
+    def _stored(self, change: dict[str, Any], number: Numbering) -> dict[str, Any]:
         """Return one state, in which `number(part)` stands for each large part."""
         _, picture, caption = self._render(partial(self.draw, **self.values() | change))
         address = f"data:image/png;base64,{b64encode(_small_png(picture)).decode()}"
@@ -274,13 +294,9 @@ class LiveLab(Lab):
         """Return the value of each argument now. An editable problem has the learner's edits."""
         return self._with_rows(super().values(), self._painter.edits if self._painter else {})
 
-    def _stored(self, change: dict[str, Any], number: Callable[[Any], int]) -> dict[str, Any]:
+    def _stored(self, change: dict[str, Any], number: Numbering) -> dict[str, Any]:
         scene = self._scene_at(self._with_rows(super().values() | change, {}))
-        stored = as_json(scene)
-        stored["caption"] = scene.caption or self._usual_caption
-        for panel in (panel for column in stored["columns"] for panel in column):
-            panel |= {key: list(map(number, panel[key])) for key in ("marks", "facts")}
-        return stored
+        return _numbered(scene, number) | {"caption": scene.caption or self._usual_caption}
 
     def _editable(self) -> dict[str, Editable]:
         return {name: rows for name, rows in self._data.items() if isinstance(rows, Editable)}
@@ -318,8 +334,18 @@ class LiveLab(Lab):
 
     def _send(self) -> None:
         if self._painter is not None:
-            self._painter.scene = json.dumps(as_json(self.scene) | {"editable": self._rows})
+            self._painter.show(
+                lambda number: _numbered(self.scene, number) | {"editable": number(self._rows)}
+            )
         super()._send()
+
+
+def _numbered(scene: Scene, number: Numbering) -> dict[str, Any]:
+    """Return a scene as JSON, with a number in place of each mark and each list of facts."""
+    stored = as_json(scene)
+    for panel in (panel for column in stored["columns"] for panel in column):
+        panel |= {key: list(map(number, panel[key])) for key in ("marks", "facts")}
+    return stored
 
 
 @contextmanager

@@ -123,10 +123,14 @@ const MARKERS = {
 class Brush {
   constructor(canvas, { width, height, plot }, dark) {
     const density = globalThis.devicePixelRatio;
-    canvas.width = Math.round(width * density); // this also clears it
-    canvas.height = Math.round(height * density);
+    const [across, down] = [width, height].map((length) => Math.round(length * density));
+    // Setting a canvas's size, even to what it is, makes the browser lay out the page again.
+    if (canvas.width !== across || canvas.height !== down) {
+      Object.assign(canvas, { width: across, height: down });
+    }
     Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
     Object.assign(this, { context: canvas.getContext("2d"), width, plot, dark });
+    this.context.reset();
     this.context.scale(canvas.width / width, canvas.height / height);
     Object.assign(this.context, { font: FONT, textBaseline: "middle", lineJoin: "round" });
   }
@@ -280,19 +284,23 @@ class Brush {
   }
 }
 
-function legendEntry(mark, dark) {
-  const swatch = element("canvas");
-  const size = { width: 22, height: 14 };
-  const brush = new Brush(swatch, { ...size, plot: { left: 0, top: 0, ...size } }, dark);
+/** Return a small mark that looks like this one, for the legend. */
+function sampleOf({ kind, label, colour, opacity, marker, size, style, width }) {
   const box = { kind: "boxes", x: [150, 850], y: [100, 900] };
-  const sample = {
-    points: { x: [500], y: [500], size: Math.min(mark.size?.length ? 8 : mark.size, 12) },
-    lines: { x: [0, 1000], y: [500, 500] },
+  const shapes = {
+    points: { x: [500], y: [500], marker, size: Math.min(size?.length ? 8 : size, 12) },
+    lines: { x: [0, 1000], y: [500, 500], style, width },
     boxes: box,
     field: { ...box, colour: "#a0a0a0", opacity: 0.4 },
   };
-  brush.mark({ ...mark, ...sample[mark.kind] });
-  return element("span", {}, swatch, mark.label);
+  return { kind, label, colour, opacity, ...shapes[kind] };
+}
+
+function legendEntry(sample, dark) {
+  const swatch = element("canvas");
+  const size = { width: 22, height: 14 };
+  new Brush(swatch, { ...size, plot: { left: 0, top: 0, ...size } }, dark).mark(sample);
+  return element("span", {}, swatch, sample.label);
 }
 
 // Pointing at rows
@@ -589,13 +597,21 @@ export class SceneView {
     this.views.forEach((view, at) => view.take(panels[at], boxes[at]));
     this.describeRow();
     for (const view of this.views) view.paint(this.litRow, dark);
-    const named = panels.flatMap((panel) => panel.marks).filter((mark) => mark.label);
-    const labels = named.map((mark) => mark.label);
-    const firsts = named.filter((mark, at) => labels.indexOf(mark.label) === at);
-    this.legend.replaceChildren(...firsts.map((mark) => legendEntry(mark, dark)));
+    this.fitLegend(panels, dark);
     this.tools.hidden = !this.views.some((view) => view.editor);
     if (this.isNew) this.root.dispatchEvent(new Event("elmlab-painted", { bubbles: true }));
     this.isNew = false;
+  }
+
+  /** New elements make the browser lay out the page again, so the old ones stay while they can. */
+  fitLegend(panels, dark) {
+    const named = panels.flatMap((panel) => panel.marks).filter((mark) => mark.label);
+    const labels = named.map((mark) => mark.label);
+    const samples = named.filter((mark, at) => labels.indexOf(mark.label) === at).map(sampleOf);
+    const looks = JSON.stringify([samples, dark, globalThis.devicePixelRatio]);
+    if (looks === this.looks) return;
+    this.looks = looks;
+    this.legend.replaceChildren(...samples.map((sample) => legendEntry(sample, dark)));
   }
 
   /** Keep the canvases while the shape of the scene holds, or a drag would lose its own. */
@@ -623,6 +639,14 @@ export class SceneView {
     this.tip.style.left = `${Math.max(x + 16 + wide > this.room ? x - 16 - wide : x + 16, 0)}px`;
     this.tip.style.top = `${y - 12 < tall ? y + 12 : y - 12 - tall}px`;
   }
+}
+
+/** Return a scene with each of its large parts in place of that part's number. */
+export function withParts(scene, parts) {
+  const lookUp = (numbers) => numbers.map((number) => parts[number]);
+  const whole = (panel) => ({ ...panel, marks: lookUp(panel.marks), facts: lookUp(panel.facts) });
+  const columns = scene.columns.map((column) => column.map(whole));
+  return { ...scene, columns, editable: parts[scene.editable] };
 }
 
 // In the book
@@ -672,11 +696,9 @@ export function replay(parent, { controls, scene, parts }) {
   const picture = element("div");
   parent.append(row, picture, element("p", {}, caption));
   const view = scene.columns && new SceneView(picture);
-  const lookUp = (numbers) => numbers.map((number) => parts[number]);
-  const whole = (panel) => ({ ...panel, marks: lookUp(panel.marks), facts: lookUp(panel.facts) });
   const show = (stored) => {
     caption.textContent = stored.caption.replaceAll("`", "");
-    if (view) view.show({ ...stored, columns: stored.columns.map((column) => column.map(whole)) });
+    if (view) view.show(withParts(stored, parts));
     else picture.replaceChildren(element("img", { src: parts[stored.image], alt: stored.caption }));
   };
   const inputs = controls.map((control, position) =>
@@ -725,12 +747,14 @@ function render({ model, el }) {
     model.save_changes();
   };
   const view = new SceneView(el, new Editor(() => model.get("edits"), send));
-  const show = () => view.show(JSON.parse(model.get("scene")));
-  model.on("change:scene", show);
+  const read = (name) => JSON.parse(model.get(name));
+  const show = () => view.show(withParts(read("scene"), { ...read("steady"), ...read("moving") }));
+  const changes = "change:scene change:moving change:steady";
+  model.on(changes, show);
   show();
   return () => {
     closing.abort();
-    model.off("change:scene", show);
+    model.off(changes, show);
     view.resizes.disconnect();
   };
 }

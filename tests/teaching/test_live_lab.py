@@ -28,8 +28,12 @@ def plane(problem):
     return Scene(boundary_panel(problem, best=None))
 
 
+def part_sent(lab, number):
+    return (json.loads(lab._painter.steady) | json.loads(lab._painter.moving))[str(number)]
+
+
 def x_sent(lab):
-    return json.loads(lab._painter.scene)["columns"][0][0]["marks"][1]["x"]
+    return part_sent(lab, json.loads(lab._painter.scene)["columns"][0][0]["marks"][1])["x"]
 
 
 def dot_lab(draw=dot, **more):
@@ -43,6 +47,15 @@ def test_the_scene_and_the_caption_follow_a_drag():
         lab.controls["x"].value = x
         assert x_sent(lab) == [100 * x]
         assert lab.caption == caption and caption in lab._caption.value
+
+
+def test_a_drag_sends_only_what_moves():
+    lab, sent = dot_lab(), []
+    lab.controls["x"].value = 2
+    lab._painter.observe(lambda change: sent.append(change.new), ["scene", "moving", "steady"])
+    lab.controls["x"].value = 3
+    (message,) = sent
+    assert [mark["x"] for mark in json.loads(message).values()] == [[300]]
 
 
 def test_moves_during_a_redraw_leave_one_more_redraw_at_the_latest_position():
@@ -69,7 +82,7 @@ def test_moves_during_a_redraw_leave_one_more_redraw_at_the_latest_position():
 
 def test_rows_are_added_moved_removed_and_reset():
     lab = LiveLab(plane, problem=controls.editable(PROBLEM), caption="Rows.")
-    first, second, _ = json.loads(lab._painter.scene)["editable"]["names"]
+    first, second, _ = part_sent(lab, json.loads(lab._painter.scene)["editable"])["names"]
     lab._painter.edits = {first: None, second: [0.2, 0.3, 0], "new2": [-1, 1, 1]}
     edited = lab.values()["problem"]
     assert np.c_[edited.X, edited.y].tolist() == [[0.2, 0.3, 0], [0.5, 0.5, 1], [-1, 1, 1]]
