@@ -41,7 +41,24 @@ def launch_jupyterlab(folder: Path, options: list[str]) -> None:
             Path(config, name).write_text(json.dumps(settings))
         folders = [os.environ.get("JUPYTER_CONFIG_PATH"), config]
         os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, folders))
+        _send_kernel_messages_at_once()
         LabApp.launch_instance(jupyterlab_arguments(folder, options))
+
+
+def _send_kernel_messages_at_once() -> None:
+    """Turn off Nagle's algorithm, which holds up each picture of a lab by as much as 40 ms.
+
+    Jupyter has no setting for it, and a connection class of ours would displace a gateway's.
+    """
+    from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
+
+    usual_open = KernelWebsocketHandler.open
+
+    def open_with_no_delay(self: Any, kernel_id: str) -> Any:
+        self.set_nodelay(True)
+        return usual_open(self, kernel_id)
+
+    KernelWebsocketHandler.open = open_with_no_delay  # type: ignore[method-assign]
 
 
 def jupyterlab_arguments(folder: Path, options: list[str]) -> list[str]:

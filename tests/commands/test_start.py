@@ -7,13 +7,14 @@ import sys
 from copy import deepcopy
 from functools import partial
 from pathlib import Path
-from unittest.mock import DEFAULT, patch
+from unittest.mock import DEFAULT, Mock, patch
 
 import nbformat
 import pytest
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.services.config import ConfigManager
 from jupyter_server.services.contents.filemanager import FileContentsManager
+from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
 from jupyterlab.labapp import LabApp
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
@@ -301,6 +302,13 @@ def test_the_server_takes_an_upload_as_large_as_the_reader_does(monkeypatch):
     monkeypatch.setattr(LabApp, "launch_instance", lambda _: server.load_config_file())
     run()
     assert server.tornado_settings["websocket_max_message_size"] > 200 * 2**20
+
+
+def test_a_kernels_socket_sends_at_once(monkeypatch):
+    monkeypatch.setattr(KernelWebsocketHandler, "open", lambda _, kernel_id: f"opened {kernel_id}")
+    run()
+    assert KernelWebsocketHandler.open(handler := Mock(), kernel_id="k") == "opened k"
+    handler.set_nodelay.assert_called_once_with(True)
 
 
 def test_jupyterlab_does_not_ask_about_news(monkeypatch):
