@@ -71,7 +71,7 @@ class _Painter(anywidget.AnyWidget):
         """Send the scene that `stored(number)` returns."""
         parts: dict[str, int] = {}
         scene = stored(partial(_number, parts))
-        moving, steady = [], []
+        moving, steady = list[str](), list[str]()
         for text, number in parts.items():
             (steady if text in self._last_parts else moving).append(f'"{number}":{text}')
         self._last_parts = parts
