@@ -9,7 +9,7 @@ from tools.lessons import NAMES
 
 
 def measure() -> Report:
-    return [_time(NAMES[:10]), _time(NAMES[10:])]
+    return [_time(NAMES[:10]), _time([name for name in NAMES[10:] if name[:2].isdigit()])]
 
 
 def _time(names: Sequence[str]) -> tuple[str, str]:

@@ -23,9 +23,14 @@ def measure() -> Report:
             reads[0]()  # the first read also imports and compiles
             lines += growth(f"reading `.{form}`, 6 columns", reads[1], reads[2])
         path = Path(folder, "100000.csv")
-        ours, theirs = (cpu_seconds(partial(read, path), 5) for read in (read_dataset, pd.read_csv))
+        # In turns, because each takes so little time that a passing slow spell would tip the ratio.
+        sides = partial(read_dataset, path), partial(pd.read_csv, path)
+        ours, theirs = np.min([list(map(cpu_seconds, sides)) for _ in range(15)], axis=0)
     lines.append(
-        ("reading that `.csv`, against `pandas.read_csv`", f"{ours / theirs:.1f} × the time")
+        (
+            "reading that `.csv`, against `pandas.read_csv`",
+            f"{ours / theirs:.1f} × the time: {ours:.3f} s against {theirs:.3f} s",
+        )
     )
     return lines
 

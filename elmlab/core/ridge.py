@@ -53,6 +53,7 @@ def solve_ridge(
         for A, B in blocks():
             gram += A.T @ A
             moment += A.T @ B
+            del A  # or it would still be held while the next block is built
             if gram.trace() >= CHOLESKY_LIMIT:
                 break
         else:

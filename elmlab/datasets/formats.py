@@ -27,7 +27,7 @@ from elmlab.datasets.columns import FEW, decimal_marks, listed, quote
 
 ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
-SAMPLE_CHARACTERS = 100_000
+SAMPLE_CHARACTERS, SAMPLE_LINES = 100_000, 100  # from which the format is told
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 _DECIMAL_COMMA = re.compile(r"(?!^-?\d+,\d+$)(?<![^;\t| \n])(-?\d+),(\d+)(?![^;\t| \n])", re.M)
@@ -94,7 +94,8 @@ def parse_delimited(text: str, sep: str | None, expected: Sequence[str], as_text
     if len(head) < SAMPLE_ROWS:
         return cells
     first_line, width = cells.table.index[0], cells.table.shape[1]
-    n_lines = data.count(b"\n") + (not data.endswith(b"\n")) - first_line + 1
+    n_breaks = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # beats data.count
+    n_lines = n_breaks + (not data.endswith(b"\n")) - first_line + 1
     if n_lines > min(layout.MAX_ROWS, layout.MAX_CELLS / width):  # but some may be empty
         rows = (row for line, row in _rows(data, sep, quotechar) if line >= first_line)
         check_size(sum(any(map(str.strip, row)) for row in rows), width)
@@ -112,8 +113,8 @@ def _check_sep(sep: str) -> str:
 
 
 def _sample_lines(text: str) -> list[str]:
-    lines = [line.strip(" ") for line in text[:SAMPLE_CHARACTERS].split("\n") if line.strip()]
-    return lines[:SAMPLE_ROWS]
+    lines = filter(str.strip, text[:SAMPLE_CHARACTERS].split("\n"))
+    return [line.strip(" ") for line in islice(lines, SAMPLE_LINES)]
 
 
 def _detect_dialect(text: str) -> tuple[str, str]:
