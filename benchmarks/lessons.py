@@ -9,11 +9,13 @@ from tools.lessons import NAMES
 
 
 def measure() -> Report:
-    return [_time(NAMES[:10]), _time([name for name in NAMES[10:] if name[:2].isdigit()])]
+    return [
+        ("each of lessons 00 to 09, top to bottom", _time(NAMES[:10])),
+        ("each later lesson, and the playground", _time(NAMES[10:])),
+    ]
 
 
-def _time(names: Sequence[str]) -> tuple[str, str]:
-    seconds = {name[:2]: wall_seconds(partial(execute, name)) for name in names}
+def _time(names: Sequence[str]) -> str:
+    seconds = {name: wall_seconds(partial(execute, name)) for name in names}
     slowest = max(seconds, key=seconds.__getitem__)
-    span = f"{min(seconds.values()):.0f} to {seconds[slowest]:.0f} s; the slowest is {slowest}"
-    return f"each of lessons {min(seconds)} to {max(seconds)}, top to bottom", span
+    return f"{min(seconds.values()):.0f} to {seconds[slowest]:.0f} s; the slowest is {slowest}"
