@@ -21,6 +21,7 @@ html_copy_source = False  # the notebooks would be in the book twice
 html_css_files = ["painter.css", "book.css"]  # tools/build_book.py puts these files in place
 mathjax_path = "tex-svg-full.js"
 myst_enable_extensions = ["dollarmath"]
+myst_heading_anchors = 2  # so that a link can name a section
 myst_dmath_double_inline = True  # a formula may follow its sentence with no blank line
 nb_execution_mode = "off"  # the notebooks are stored executed
 nb_output_stderr = "remove"  # progress bars
