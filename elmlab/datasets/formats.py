@@ -27,7 +27,7 @@ from elmlab.datasets.columns import FEW, decimal_marks, listed, quote
 
 ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
-SAMPLE_CHARACTERS, SAMPLE_LINES = 100_000, 100  # from which the format is told
+SAMPLE_CHARACTERS = 100_000
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 _DECIMAL_COMMA = re.compile(r"(?!^-?\d+,\d+$)(?<![^;\t| \n])(-?\d+),(\d+)(?![^;\t| \n])", re.M)
@@ -114,7 +114,7 @@ def _check_sep(sep: str) -> str:
 
 def _sample_lines(text: str) -> list[str]:
     lines = filter(str.strip, text[:SAMPLE_CHARACTERS].split("\n"))
-    return [line.strip(" ") for line in islice(lines, SAMPLE_LINES)]
+    return [line.strip(" ") for line in islice(lines, SAMPLE_ROWS)]
 
 
 def _detect_dialect(text: str) -> tuple[str, str]:

@@ -283,3 +283,13 @@ def test_a_long_clean_file_does_go_to_pandas(saved):
 def test_a_late_point_in_a_long_file_may_still_mark_thousands(saved):
     report = describe_file(saved("a;b;label\n" + "1;2;x\n3;5;y\n" * 150 + "1.200;2,5;x\n"))
     assert report.X.iloc[-1].tolist() == [1200, 2.5]
+
+
+@pytest.mark.parametrize("sep", [",", ";"])
+def test_a_long_block_of_comments_does_not_hide_the_separator(sep, tmp_path):
+    comments = [f"# setting number {number} of the run" for number in range(90)]
+    rows = [sep.join([f"{i}.5", f"{i % 7}.25", "pq"[i % 5 == 0]]) for i in range(400)]
+    (path := tmp_path / "run.csv").write_text("\n".join([*comments, sep.join("aby"), *rows]))
+    report = describe_file(path)
+    assert report.X["a"].tolist() == [i + 0.5 for i in range(400)]
+    assert report.y.value_counts().to_dict() == {"p": 320, "q": 80}
