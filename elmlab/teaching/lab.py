@@ -67,16 +67,16 @@ class _Painter(anywidget.AnyWidget):
     edits = Dict().tag(sync=True)
     _last_parts: Container[str] = ()
 
-    def show(self, stored: Callable[[Numbering], dict[str, Any]]) -> None:
-        """Send the scene that `stored(number)` returns."""
+    def show(self, scene: Scene, editable_rows: dict[str, Any] | None) -> None:
         parts: dict[str, int] = {}
-        scene = stored(partial(_number, parts))
+        stored = _numbered(scene, partial(_number, parts))
+        stored["editable"] = _number(parts, editable_rows)
         moving, steady = list[str](), list[str]()
         for text, number in parts.items():
             (steady if text in self._last_parts else moving).append(f'"{number}":{text}')
         self._last_parts = parts
         with self.hold_sync():
-            self.scene = json.dumps(scene)
+            self.scene = json.dumps(stored)
             self.moving, self.steady = ("{" + ",".join(each) + "}" for each in (moving, steady))
 
 
@@ -334,9 +334,7 @@ class LiveLab(Lab):
 
     def _send(self) -> None:
         if self._painter is not None:
-            self._painter.show(
-                lambda number: _numbered(self.scene, number) | {"editable": number(self._rows)}
-            )
+            self._painter.show(self.scene, self._rows)
         super()._send()
 
 

@@ -186,7 +186,7 @@ def _thousandths(values: np.ndarray, axis: Axis) -> list[int | None]:
     if axis.log:  # zero is far below the panel
         values, limits = np.log(values.clip(1e-300)), np.log(limits)
     places = (1000 * (values - limits[0]) / (limits[1] - limits[0])).clip(-1e6, 1e6).round()
-    return np.where(np.isnan(places), np.array(None), np.nan_to_num(places).astype(int)).tolist()
+    return [None if place != place else int(place) for place in places.tolist()]
 
 
 def _as_texts(values: Any) -> list[str]:
