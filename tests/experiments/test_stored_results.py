@@ -7,7 +7,8 @@ from elmlab import load_results
 from elmlab.datasets.bundled import common_dataset_path, dataset_paths
 from elmlab.experiments.run import EXPERIMENTS, reproduce
 
-RUNS = {name: each.runs for name, each in EXPERIMENTS.items()} | {"li": 30, "choudhary": 10}
+RUNS = {"li": 30, "choudhary": 10, "ladder": 3}
+RUNS |= {"nested": 2, "further": 2, "multiclass": 2, "multiclass-further": 2}
 
 
 @pytest.mark.parametrize("name", [name for name in RUNS if name != "ladder"])
