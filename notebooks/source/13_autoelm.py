@@ -375,7 +375,8 @@ It is behind on 9 of them. Its worst defeat is on `glass4`, by 0.09, and next co
 `ecoli-0-1-3-7_vs_2-6`. Those have 13 and 7 minority rows. A likely cause is that AutoELM picks its
 candidates and its threshold from so few rows, while the forest picks nothing.
 
-With more classes, logistic regression is clearly ahead only on `flare`, by 0.03. Where a boundary must bend, as in `vowel`, it is far behind.
+With more classes, logistic regression is clearly ahead only on `flare`, by 0.03. Its straight
+boundaries leave it far behind AutoELM on `vowel`.
 
 Each of the other methods wins somewhere too. So start with AutoELM, and then run `compare`.
 
@@ -418,7 +419,7 @@ claim("every method scores under 0.15", 0.15, many.loc["cleveland"].max() < 0.15
 claim("it is 0.006 behind", -aside.drop("cleveland").mean())
 first, second = (many["logistic"] - many["AutoELM"]).nlargest(2).items()
 claim("clearly ahead only on `flare`, by 0.03", first[1], first[0] == "flare", second[1] < 0.01)
-claim("as in `vowel`, it is far behind", (many["AutoELM"] - many["logistic"])["vowel"] > 0.2)
+claim("far behind AutoELM on `vowel`", (many["AutoELM"] - many["logistic"])["vowel"] > 0.2)
 by_method = [table.set_index("method") for table in ranks.values()]
 for table in by_method:
     claim(
