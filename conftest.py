@@ -1,9 +1,16 @@
 """What the tests and the notebooks both need from pytest."""
 
+import gc
 import os
+import sys
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import pytest
+
+from tests.kernels import ForkedKernel
 
 # Kernels and subprocesses must import this checkout, and not a copy that was installed from it.
 CHECKOUT = str(Path(__file__).parent)
@@ -11,6 +18,8 @@ os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [CHECKOUT, os.environ.ge
 # With a worker on each core, more threads for linear algebra only get in each other's way.
 for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS":
     os.environ.setdefault(variable, "1")
+# At the usual 700, a worker spends a tenth of its time searching what earlier tests left.
+gc.set_threshold(100_000)
 
 
 def pytest_itemcollected(item):
@@ -18,3 +27,22 @@ def pytest_itemcollected(item):
     if item.path.suffix == ".ipynb":
         item.add_marker(pytest.mark.xdist_group(item.path.stem))
         item.add_marker(pytest.mark.slow)
+
+
+def pytest_configure(config):
+    """Name a folder for tests/remember.py. It is new in each run, and the workers inherit it."""
+    if not hasattr(config, "workerinput"):
+        folder = TemporaryDirectory(prefix="elmlab-tables-")
+        config.add_cleanup(folder.cleanup)
+        os.environ["ELMLAB_TEST_TABLES"] = folder.name
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item):
+    """nbval starts a notebook's kernel here. Only on Linux do the libraries survive a fork."""
+    if item.path.suffix != ".ipynb" or sys.platform != "linux":
+        return (yield)
+    first_line = "__import__('tests.remember').remember.remembering(always_compute=True)"
+    fork = partial(ForkedKernel, first_line=first_line)
+    with patch("jupyter_client.provisioning.local_provisioner.launch_kernel", fork):
+        return (yield)

@@ -15,7 +15,7 @@ import nbformat
 from playwright.sync_api import Locator
 
 from benchmarks.meters import Report
-from tools.browser import LAB_CALL, JupyterLab, serve, window
+from tools.browser import LAB_CALL, JupyterLab, launch, serve, window
 from tools.lessons import NAMES, NOTEBOOKS
 
 RELEASE = "560758d"
@@ -48,9 +48,8 @@ class Timing(NamedTuple):
 def measure(lessons: Sequence[str] = LESSONS) -> Report:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))
-        page = stack.enter_context(window())
-        assert page.context.browser
-        pages = page, page.context.browser.new_page(viewport=page.viewport_size)
+        chromium = stack.enter_context(launch())
+        pages = window(chromium), window(chromium)
         sides: list[JupyterLab] = []
         for tab, checkout in zip(pages, [NOTEBOOKS.parent, _release(folder)], strict=True):
             home = folder / f"home{len(sides)}"

@@ -5,6 +5,7 @@ from .core.metrics import gmean_scorer as gmean_scorer
 from .core.metrics import overlap_ratio as overlap_ratio
 from .datasets.bundled import list_datasets as list_datasets
 from .datasets.bundled import load_dataset as load_dataset
+from .datasets.files import write_table as write_table
 from .datasets.preprocessing import make_preprocessor as make_preprocessor
 from .datasets.reading import DataFileWarning as DataFileWarning
 from .datasets.reading import describe_file as describe_file
@@ -12,7 +13,6 @@ from .datasets.reading import read_dataset as read_dataset
 from .datasets.reading import read_table as read_table
 from .datasets.synthetic import class_densities as class_densities
 from .datasets.synthetic import make_imbalanced as make_imbalanced
-from .datasets.writing import write_table as write_table
 from .evaluation.comparison import compare as compare
 from .evaluation.comparison import fit_tuned as fit_tuned
 from .evaluation.grid import grid_scores as grid_scores

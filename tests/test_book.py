@@ -5,7 +5,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import page as window  # noqa: F401
 from tools.build_book import build
 from tools.lessons import NAMES
 
@@ -19,13 +18,13 @@ def site(tmp_path_factory):
 
 
 @pytest.fixture
-def page(window):  # noqa: F811
+def page(page):
     """A window that can reach only files. Any other request, or any script's error, fails."""
     faults = []
-    window.route(re.compile("^http"), lambda route: route.abort())
-    window.on("requestfailed", lambda request: faults.append(request.url))
-    window.on("pageerror", lambda error: faults.append(error))
-    yield window
+    page.route(re.compile("^http"), lambda route: route.abort())
+    page.on("requestfailed", lambda request: faults.append(request.url))
+    page.on("pageerror", lambda error: faults.append(error))
+    yield page
     assert not faults
 
 

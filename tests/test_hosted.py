@@ -13,7 +13,17 @@ from tools.lessons import NAMES, NOTEBOOKS, notebook_path
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("ipywidgets 7")]
 
+# Neither a table nor the pixels of a figure depend on ipywidgets.
+SPARE_THE_SLOW_PARTS = """
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from tests.remember import remembering
+
+remembering()
+FigureCanvasAgg.draw = lambda canvas: setattr(canvas, "renderer", canvas.get_renderer())
+"""
 BEFORE = """
+import gc
+gc.freeze()  # or each reset would search all that earlier lessons left
 %reset -f
 import ipywidgets
 from elmlab.teaching import Lab
@@ -51,6 +61,7 @@ def kernel(tmp_path_factory):
     client = manager.blocking_client()
     client.start_channels()
     client.wait_for_ready(timeout=120)
+    run(client, SPARE_THE_SLOW_PARTS)
     yield client
     client.stop_channels()
     manager.shutdown_kernel(now=True)

@@ -12,11 +12,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import Locator, Page, expect, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
 from tools.lessons import NOTEBOOKS, environment
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# The same engine with no window around it, which is several times lighter.
+HEADLESS_SHELL = shutil.which("chromium-headless-shell")
 WINDOW_WIDTH, WINDOW_HEIGHT = 1280, 720
 # What JupyterLab leaves a lab in such a window, and what a control takes. A test checks each.
 LAB_WIDTH, LAB_HEIGHT = 848, 599
@@ -56,16 +58,19 @@ def serve(folder: Path, checkout: Path = NOTEBOOKS.parent) -> Iterator[str]:
 
 
 @contextmanager
-def window(density: float = 1) -> Iterator[Page]:
+def launch(program: str | None = CHROMIUM) -> Iterator[Browser]:
     expect.set_options(timeout=PATIENCE * 1000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
-        page = browser.new_page(
-            viewport={"width": WINDOW_WIDTH, "height": WINDOW_HEIGHT}, device_scale_factor=density
-        )
-        page.set_default_timeout(PATIENCE * 1000)
-        yield page
-        browser.close()
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program, args=_QUIET) as browser,
+    ):
+        yield browser
+
+
+def window(browser: Browser) -> Page:
+    page = browser.new_page(viewport={"width": WINDOW_WIDTH, "height": WINDOW_HEIGHT})
+    page.set_default_timeout(PATIENCE * 1000)
+    return page
 
 
 def replay(page: Page, states: dict[str, Any]) -> None:

@@ -7,12 +7,11 @@ import argparse
 import gzip
 import json
 import shutil
-import subprocess
 import sys
 from base64 import b64encode
 from collections.abc import Sequence
 from contextlib import chdir, redirect_stdout
-from importlib.metadata import PackageNotFoundError, distribution
+from importlib.metadata import distribution
 from importlib.resources import files
 from io import StringIO
 from pathlib import Path
@@ -37,6 +36,8 @@ def build(folder: Path, moving: Sequence[str] = NAMES, n_jobs: int = -1) -> Path
 
     Any warning, such as a broken link, is a failure.
     """
+    from sphinx.cmd.build import build_main
+
     site = folder / "html"
     shutil.rmtree(site, ignore_errors=True)
     _copy_static_files(site / "_static")
@@ -44,8 +45,8 @@ def build(folder: Path, moving: Sequence[str] = NAMES, n_jobs: int = -1) -> Path
     list(tqdm(Parallel(n_jobs, return_as="generator")(work), total=len(moving), unit="lesson"))
 
     options = ["-q", "--fail-on-warning", "-c", str(CHECKOUT / "docs"), "-d", str(folder / "cache")]
-    sphinx = [sys.executable, "-m", "sphinx", "--fresh-env", *options, str(CHECKOUT), str(site)]
-    subprocess.run(sphinx, cwd=CHECKOUT, check=True)
+    if build_main(["--fresh-env", *options, str(CHECKOUT), str(site)]):
+        sys.exit("The book did not build.")
     first_page = site / "index.html"
     first_page.write_text('<meta http-equiv="refresh" content="0; url=docs/index.html">\n')
     return first_page
@@ -102,8 +103,8 @@ def main() -> None:
     moving = [name for name in NAMES if name.startswith(tuple(arguments.lessons or [""]))]
     try:
         first_page = build(CHECKOUT / "build" / "book", moving, arguments.jobs)
-    except (subprocess.CalledProcessError, PackageNotFoundError):
-        sys.exit('The book did not build. If a package is missing: pip install ".[book]"')
+    except ModuleNotFoundError as error:
+        sys.exit(f'{error}. The book needs: pip install ".[book]"')
     size = megabytes(first_page.parent)
     print(f"The book takes {size:.0f} MB. Open {first_page}")
     if size > MAX_MEGABYTES:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from elmlab.commands import options
 from elmlab.commands.options import at_least
-from elmlab.datasets.writing import replacing, write_table
+from elmlab.datasets.files import replacing, write_table
 from elmlab.evaluation.comparison import LEFT_OUT, compare
 from elmlab.evaluation.plots import plot_comparison
 

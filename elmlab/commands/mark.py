@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     import pandas as pd
 
-    from elmlab.datasets.writing import write_table
+    from elmlab.datasets.files import write_table
 
     course, week = arguments.course.expanduser(), arguments.week
     sources = {path.parent.name: path for path in sorted(course.glob("source/*/*.ipynb"))}

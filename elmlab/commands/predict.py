@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from elmlab.commands import options
-from elmlab.datasets.writing import write_table
+from elmlab.datasets.files import write_table
 from elmlab.evaluation.predicting import load_model, predict_table
 
 HELP = "Write a file's rows with a saved model's predictions and probabilities."

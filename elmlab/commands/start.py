@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from elmlab._paths import bundled_folder
 from elmlab.commands.jupyter import launch_jupyterlab
-from elmlab.datasets.writing import replacing
+from elmlab.datasets.files import replacing
 
 HELP: str = "copy the lessons into a folder, or update them there, and open them in JupyterLab"
 

@@ -32,7 +32,8 @@ def squared_distances(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
 def gaussian(D: np.ndarray, sigma: float) -> np.ndarray:
     """Return exp(−D / σ²), for squared distances D."""
     sigma = min(max(float(sigma), 1e-100), 1e100)  # so that σ² is neither 0 nor infinite
-    return np.exp(D / -(sigma**2))
+    K = D / -(sigma**2)
+    return np.exp(K, out=K)  # in place, because K is large
 
 
 def gaussian_kernel(X: np.ndarray, centres: np.ndarray, sigma: float) -> np.ndarray:

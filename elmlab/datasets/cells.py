@@ -17,6 +17,7 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 20_000
 MAX_TITLE_ROWS = 50
 SAMPLE_ROWS = 200
+SAMPLE_CHARACTERS = 100_000
 
 UNNAMED = re.compile(r"column_\d+")
 TOTAL = re.compile(r"\W*(?:grand )?(?:totals?|sum)\W*$", re.I)

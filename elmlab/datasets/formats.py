@@ -1,4 +1,4 @@
-"""From a path to its cells: delimited text, LIBSVM files and Excel workbooks."""
+"""From a file's content to its cells: delimited text, LIBSVM files and Excel workbooks."""
 
 import csv
 import re
@@ -6,15 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from io import BytesIO, TextIOWrapper
 from itertools import islice
-from math import inf
-from os import PathLike
-from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import from_bytes
 from clevercsv import Detector
 from openpyxl import load_workbook
 from openpyxl.cell.cell import ERROR_CODES
@@ -22,12 +18,19 @@ from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
 from elmlab.datasets import cells as layout
-from elmlab.datasets.cells import MAX_BYTES, SAMPLE_ROWS, Cells, Row, check_size, filled, find_table
+from elmlab.datasets.cells import (
+    MAX_BYTES,
+    SAMPLE_CHARACTERS,
+    SAMPLE_ROWS,
+    Cells,
+    Row,
+    check_size,
+    filled,
+    find_table,
+)
 from elmlab.datasets.columns import FEW, decimal_marks, listed, quote
 
-ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
-SAMPLE_CHARACTERS = 100_000
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 _DECIMAL_COMMA = re.compile(r"(?!^-?\d+,\d+$)(?<![^;\t| \n])(-?\d+),(\d+)(?![^;\t| \n])", re.M)
@@ -37,49 +40,6 @@ _MERGED_RANGE = re.compile(r'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _UNSAVED_FORMULA = re.compile(
     r'<c r="(\w+)"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?!<v>[^<]|<is>)'
 )
-
-
-def read_bytes(path: str | PathLike[str]) -> bytes:
-    """Return a file's content, unless it is too large."""
-    file = Path(path).expanduser()
-    if file.is_dir():
-        raise IsADirectoryError(f"{str(file)!r} is a folder. Give a file in it.")
-    if not file.exists():
-        raise FileNotFoundError(f"There is no file {str(file)!r}.")
-    if (size := file.stat().st_size) <= MAX_BYTES:
-        with file.open("rb") as stream:
-            data = stream.read(size or MAX_BYTES + 1)  # a pipe has no size to check beforehand
-        if len(data) <= MAX_BYTES:
-            return data
-    raise ValueError(
-        f"The file is too large: the limit is {MAX_BYTES / 1e6:g} MB. Save a sample of its rows."
-    )
-
-
-def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
-    """Return the text, with one kind of line end and no byte-order mark, and its encoding."""
-    if encoding is None:
-        # The library scores prose, and on a table it would refuse "É" and garble "€5". Given only
-        # one byte to score, it goes by which encodings fit the whole file.
-        matches = from_bytes(data, steps=1, chunk_size=1, threshold=inf, cp_isolation=[*ENCODINGS])
-        if (match := matches.best()) is None:
-            raise ValueError(
-                "The file is not text in UTF-8, UTF-16 or Windows-1252. "
-                "Give its encoding, or save it as CSV in UTF-8."
-            )
-        encoding = ENCODINGS[match.encoding]
-    try:
-        text = TextIOWrapper(BytesIO(data), encoding).read()
-    except LookupError:
-        raise ValueError(f"There is no text encoding named {encoding!r}.") from None
-    except UnicodeError as error:
-        raise ValueError(f"The file is not in the encoding {encoding}: {error}.") from None
-    if "\0" in text:
-        raise ValueError(
-            f"The file has zero bytes, so it is not text in {encoding}. "
-            "If it is text, give its encoding, such as 'utf-16-le'."
-        )
-    return text.replace("\ufeff", "").rstrip("\x1a"), encoding  # old Windows files end in Ctrl-Z
 
 
 def parse_delimited(text: str, sep: str | None, expected: Sequence[str], as_text: bool) -> Cells:

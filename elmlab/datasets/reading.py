@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from elmlab.datasets import formats, keel
+from elmlab.datasets import files, formats, keel
 from elmlab.datasets.cells import UNNAMED, Cells
 from elmlab.datasets.columns import CATEGORY, DATE, FEW, quote, read_columns
 from elmlab.datasets.columns import DataFileWarning as DataFileWarning
@@ -159,14 +159,14 @@ def read_cells(
     as_text: bool = True,
 ) -> Cells:
     """Return a file's table before its columns have kinds. `expected` helps to find the header."""
-    data = formats.read_bytes(path)
+    data = files.read_bytes(path)
     if data.startswith((formats.ZIP, formats.OLD_OFFICE)):
         # openpyxl warns of styles and extensions that it skips, which do not affect the values.
         with warnings.catch_warnings(action="ignore"):
             return formats.parse_workbook(data, sheet, expected)
     if sheet is not None:
         raise ValueError(f"The file is not a workbook, so it has no sheet {quote(sheet)}.")
-    text, encoding = formats.decode(data, encoding)
+    text, encoding = files.decode(data, encoding)
     if keel.is_arff(text):
         cells = keel.parse_arff(text)
         cells.format = "KEEL file" if Path(path).suffix.lower() == ".dat" else cells.format

@@ -20,9 +20,9 @@ from sklearn.pipeline import Pipeline
 
 from elmlab.datasets.cells import distinct_names
 from elmlab.datasets.columns import CATEGORY, quote, read_columns
+from elmlab.datasets.files import replacing
 from elmlab.datasets.preprocessing import BLANK, ColumnEncoder, select_columns
 from elmlab.datasets.reading import read_cells, warn
-from elmlab.datasets.writing import replacing
 
 PACKAGES = ("elmlab", "scikit-learn", "imbalanced-learn", "numpy", "scipy", "pandas")
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from elmlab._paths import bundled_folder
-from elmlab.datasets.writing import replacing, write_table
+from elmlab.datasets.files import replacing, write_table
 
 FORMAT_VERSION = 1
 PACKAGES = ("elmlab", "numpy", "scipy", "scikit-learn", "imbalanced-learn")

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from textwrap import wrap
 from traceback import extract_tb, format_exception_only
 from types import SimpleNamespace
@@ -139,14 +139,14 @@ class Exercise(Task):
             return Feedback("Not tried yet", _NOT_TRIED)
         if first is None:
             return Feedback("Not yet", "The function gave back nothing. Is `return` missing?")
-        results, expected = self._results(attempt), self._results(self.answer)
+        results, expected = self._results(attempt), self._expected
         right = np.array(list(map(_agree, results, expected)))
         if right.all():
             if self._large and self._needs_more_memory(attempt, self._large[0]):
                 return Feedback("Not yet", self._large[1])
             return self._correct()
 
-        likeness, message = self._nearest_mistake(results, expected, right)
+        likeness, message = self._nearest_mistake(results, right)
         if likeness == 1:
             return Feedback("Not yet", message)
         failed = int(right.argmin())
@@ -174,14 +174,21 @@ class Exercise(Task):
         observe = self._observe or (lambda f, *case: f(*case))
         return [_outcome(observe, function, *deepcopy(case)) for case in self.cases]
 
-    def _nearest_mistake(
-        self, results: list[Any], expected: list[Any], right: np.ndarray
-    ) -> tuple[float, str]:
+    @cached_property
+    def _expected(self) -> list[Any]:
+        return self._results(self.answer)
+
+    @cached_property
+    def _mistaken(self) -> list[tuple[str, list[Any], list[bool]]]:
+        """Each mistake's message, its results, and which of those are right all the same."""
+        results = {message: self._results(mistake) for message, mistake in self.mistakes.items()}
+        return [(m, each, list(map(_agree, each, self._expected))) for m, each in results.items()]
+
+    def _nearest_mistake(self, results: list[Any], right: np.ndarray) -> tuple[float, str]:
         """Compare with each mistake, on the inputs where either it or the attempt is wrong."""
         nearest = (0.0, "")
-        for message, mistake in self.mistakes.items():
-            theirs = self._results(mistake)
-            telling = ~(right & list(map(_agree, theirs, expected)))
+        for message, theirs, also_right in self._mistaken:
+            telling = ~(right & also_right)
             likeness = np.array(list(map(_agree, results, theirs)))[telling].mean()
             if likeness > nearest[0]:
                 nearest = (likeness, message)

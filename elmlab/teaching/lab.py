@@ -387,7 +387,7 @@ def _setting(control: Any) -> str:
 
 
 def _small_png(picture: Image.Image) -> bytes:
-    return _encode(picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1), optimize=True)
+    return _encode(picture.quantize(256, Image.Quantize.MAXCOVERAGE))
 
 
 def _encode(picture: Image.Image, **options: Any) -> bytes:

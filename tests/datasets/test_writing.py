@@ -4,7 +4,7 @@ import os
 import pandas as pd
 import pytest
 
-from elmlab.datasets.writing import replacing, write_table
+from elmlab.datasets.files import replacing, write_table
 
 
 @pytest.mark.parametrize(

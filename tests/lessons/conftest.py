@@ -7,10 +7,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
-from threadpoolctl import threadpool_limits
+from joblib import parallel_config
 
 from elmlab.teaching import Lab
-from tests.browser.conftest import page  # noqa: F401  (a fixture)
+from tests.remember import remembering
 from tools import claims
 from tools.lessons import NAMES, read_source, run_cell
 
@@ -37,7 +37,11 @@ def run(name, temporary):
     """Return the lesson, or its error, so that a broken one is not run again for each test."""
     lesson = Lesson(name, read_source(name).cells, temporary / f"workbook_{name}")
     lesson.folder.mkdir()
-    with chdir(lesson.folder), patch.object(claims, "claim", wraps=claims.claim) as claim:
+    with (
+        chdir(lesson.folder),
+        remembering(),
+        patch.object(claims, "claim", wraps=claims.claim) as claim,
+    ):
         try:
             lesson.shown = [run_cell(cell, lesson.names) for cell in lesson.cells]
         except Exception as error:
@@ -48,13 +52,13 @@ def run(name, temporary):
 
 @pytest.fixture(
     params=[
-        # One worker takes all of a lesson's tests, and so runs it once.
-        pytest.param(name, marks=[pytest.mark.slow, pytest.mark.xdist_group(f"source_{name}")])
+        # One worker takes a lesson's notebook and then all of its tests, and so runs it once.
+        pytest.param(name, marks=[pytest.mark.slow, pytest.mark.xdist_group(name)])
         for name in NAMES
     ]
 )
 def lesson(request, tmp_path_factory, monkeypatch):
-    with threadpool_limits(1):
+    with parallel_config(backend="sequential"):
         lesson = run(request.param, tmp_path_factory.getbasetemp())
         if isinstance(lesson, Exception):
             raise lesson

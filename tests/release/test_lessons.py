@@ -8,9 +8,9 @@ import nbformat
 import pytest
 from ipywidgets import Combobox
 from joblib import parallel_config
-from threadpoolctl import threadpool_limits
 
 from elmlab.teaching import Exercise, Lab
+from tests.remember import remembering
 from tools.lessons import run_cell
 
 pytestmark = pytest.mark.slow
@@ -26,7 +26,7 @@ def workbook(release, tmp_path, monkeypatch):
     ours = forget_support()
     monkeypatch.syspath_prepend(release / "notebooks")
     monkeypatch.chdir(tmp_path)
-    with parallel_config(backend="sequential"), threadpool_limits(1):
+    with parallel_config(backend="sequential"), remembering():
         yield release / "notebooks"
     forget_support()
     sys.modules.update(ours)

@@ -1,6 +1,11 @@
-"""One visit to a notebook of two labs, since starting JupyterLab is most of the cost."""
+"""A learner works through lesson 00, saves it, and comes back to add two labs of their own.
+
+It is one test, since starting JupyterLab and its kernel is most of the cost.
+"""
 
 import re
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, build_opener
 
 import nbformat
 import pytest
@@ -36,34 +41,90 @@ def drawn(figure, C, colour):
 Lab(drawn, C=controls.C_slider(0), colour=controls.menu("colour", ["red", "blue"]), caption="C.")"""
 
 
-def test_a_live_lab_and_a_drawn_one(page, tmp_path):
+def test_two_visits(page, tmp_path):
     with browser.serve(tmp_path) as address:
-        cells = [nbformat.v4.new_code_cell(source) for source in (LIVE, DRAWN)]
-        metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-        notebook = nbformat.v4.new_notebook(cells=cells, metadata=metadata)
-        nbformat.write(notebook, tmp_path / "my-workbook" / "labs.ipynb")
+        with pytest.raises(HTTPError, match="403"):  # without its token
+            build_opener(ProxyHandler({})).open(address.partition("/lab")[0] + "/api/contents")
         jupyter = browser.JupyterLab(page, address)
-        jupyter.open("labs")
+        expect(jupyter.cell("# 00").locator("h1")).to_contain_text("Start here")
         jupyter.run_all()
-
-        live, caption = jupyter.lab("def live"), page.locator(".elmlab-caption").first
-        room_is_as_the_lessons_tests_assume(jupyter, live)
-        the_picture_follows_a_drag(page, live)
-        the_player_runs_to_the_end_and_steps_back(live)
-        the_pointer_edits_rows(page, live, caption)
-        the_keys_edit_rows(page, live, caption)
-
-        picture = jupyter.lab("def drawn").locator("img")
-        source = picture.get_attribute("src")
-        for name in "def live", "def drawn":
-            the_controls_take_the_keys(page, jupyter.lab(name))
-        expect(picture).not_to_have_attribute("src", source)
-
-        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
-        for name in "def live", "def drawn":
-            notice = "lab => getComputedStyle(lab, '::before').content"
-            assert "run this cell again" in jupyter.lab(name).evaluate(notice)
+        a_key_moves_the_first_lab(jupyter)
+        the_quiz_hides_its_verdicts(jupyter)
+        an_exercise_answers_what_is_typed(jupyter)
+        jupyter.command("docmanager:save")
         page.goto("about:blank")
+
+    path = tmp_path / "my-workbook" / "00_start_here.ipynb"
+    notebook = nbformat.read(path, as_version=4)
+    notebook.cells += [nbformat.v4.new_code_cell(source) for source in (LIVE, DRAWN)]
+    nbformat.write(notebook, path)
+
+    with browser.serve(tmp_path) as address:
+        jupyter = browser.JupyterLab(page, address)
+        expect(jupyter.cell("def imbalance_ratio")).to_contain_text("Correct")
+        expect(jupyter.cell("def first_lab").locator(".jp-RenderedImage img")).to_be_visible()
+        expect(jupyter.notebook).not_to_contain_text("model not found")
+        jupyter.run_all()
+        expect(jupyter.cell("def first_lab").get_by_role("slider").first).to_be_visible()
+        the_learners_own_labs_work(jupyter, page)
+        page.goto("about:blank")
+
+
+def a_key_moves_the_first_lab(jupyter):
+    lab = jupyter.lab("def first_lab")
+    picture = lab.locator(".elmlab-panel").first
+    before = picture.screenshot()
+    lab.get_by_role("slider").first.press("ArrowRight")
+    expect(lab.locator(".widget-readout").first).to_have_text("4")
+    expect(picture).to_have_attribute("aria-label", re.compile("4 minority"))
+    assert picture.screenshot() != before
+
+
+def the_quiz_hides_its_verdicts(jupyter):
+    choices = jupyter.cell("lesson.quiz").locator("details")
+    for verdict in ("No.", "Right."):
+        choice = choices.filter(has=jupyter.page.get_by_text(verdict, exact=True)).first
+        expect(choice.locator("div")).to_be_hidden()
+        choice.locator("summary").click()
+        expect(choice.locator("div")).to_be_visible()
+
+
+def an_exercise_answers_what_is_typed(jupyter):
+    exercise, keyboard = jupyter.cell("def imbalance_ratio"), jupyter.page.keyboard
+    feedback = exercise.locator(".jp-OutputArea")
+    expect(feedback).to_contain_text("Not tried yet")
+    for answer, words in [
+        ("largest / min(counts)", "Line 3 of your cell failed"),
+        ("min(counts) / max(counts)", "Not yet"),
+        ("max(counts) / min(counts)", "Correct"),
+    ]:
+        exercise.locator(".cm-line", has_text="return").click()
+        for key in ("End", "Shift+Home"):
+            keyboard.press(key)
+        keyboard.insert_text(f"return {answer}")
+        keyboard.press("Control+Enter")
+        expect(feedback).to_contain_text(words)
+
+
+def the_learners_own_labs_work(jupyter, page):
+    caption = jupyter.cell("def live").locator(".elmlab-caption")
+    live = jupyter.lab("def live")
+    room_is_as_the_lessons_tests_assume(jupyter, live)
+    the_picture_follows_a_drag(page, live)
+    the_player_runs_to_the_end_and_steps_back(live)
+    the_pointer_edits_rows(page, live, caption)
+    the_keys_edit_rows(page, live, caption)
+
+    picture = jupyter.lab("def drawn").locator("img")
+    source = picture.get_attribute("src")
+    for name in "def live", "def drawn":
+        the_controls_take_the_keys(page, jupyter.lab(name))
+    expect(picture).not_to_have_attribute("src", source)
+
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    for name in "def live", "def drawn":
+        notice = "lab => getComputedStyle(lab, '::before').content"
+        assert "run this cell again" in jupyter.lab(name).evaluate(notice)
 
 
 def room_is_as_the_lessons_tests_assume(jupyter, lab):

@@ -1,0 +1,101 @@
+"""The disk: reading a file's bytes and text, and writing a file whole or not at all."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO, TextIOWrapper
+from math import inf
+from os import PathLike, getpid
+from pathlib import Path
+from shutil import copymode
+from typing import Any
+
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from elmlab.datasets.cells import MAX_BYTES
+from elmlab.datasets.columns import is_number
+
+ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+
+
+def read_bytes(path: str | PathLike[str]) -> bytes:
+    """Return a file's content, unless it is too large."""
+    file = Path(path).expanduser()
+    if file.is_dir():
+        raise IsADirectoryError(f"{str(file)!r} is a folder. Give a file in it.")
+    if not file.exists():
+        raise FileNotFoundError(f"There is no file {str(file)!r}.")
+    if (size := file.stat().st_size) <= MAX_BYTES:
+        with file.open("rb") as stream:
+            data = stream.read(size or MAX_BYTES + 1)  # a pipe has no size to check beforehand
+        if len(data) <= MAX_BYTES:
+            return data
+    raise ValueError(
+        f"The file is too large: the limit is {MAX_BYTES / 1e6:g} MB. Save a sample of its rows."
+    )
+
+
+def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """Return the text, with one kind of line end and no byte-order mark, and its encoding."""
+    if encoding is None:
+        # The library scores prose, and on a table it would refuse "É" and garble "€5". Given only
+        # one byte to score, it goes by which encodings fit the whole file.
+        matches = from_bytes(data, steps=1, chunk_size=1, threshold=inf, cp_isolation=[*ENCODINGS])
+        if (match := matches.best()) is None:
+            raise ValueError(
+                "The file is not text in UTF-8, UTF-16 or Windows-1252. "
+                "Give its encoding, or save it as CSV in UTF-8."
+            )
+        encoding = ENCODINGS[match.encoding]
+    try:
+        text = TextIOWrapper(BytesIO(data), encoding).read()
+    except LookupError:
+        raise ValueError(f"There is no text encoding named {encoding!r}.") from None
+    except UnicodeError as error:
+        raise ValueError(f"The file is not in the encoding {encoding}: {error}.") from None
+    if "\0" in text:
+        raise ValueError(
+            f"The file has zero bytes, so it is not text in {encoding}. "
+            "If it is text, give its encoding, such as 'utf-16-le'."
+        )
+    return text.replace("\ufeff", "").rstrip("\x1a"), encoding  # old Windows files end in Ctrl-Z
+
+
+def write_table(table: pd.DataFrame, path: str | PathLike[str], **options: Any) -> None:
+    """Write a table as CSV, without its index. An interrupted write leaves the old file whole.
+
+    A text that a spreadsheet would take for a formula, such as `=1+1`, gets an apostrophe in front.
+    A number such as `-1` does not. The file is UTF-8, with the mark by which Excel knows that.
+    `options` go to `DataFrame.to_csv`.
+    """
+    cells = table.set_axis(range(table.shape[1]), axis="columns")  # names may repeat
+    for i, column in list(cells.items()):
+        if column.dtype.kind == "O":
+            cells[i] = pd.Series(map(_never_a_formula, column), cells.index, object)
+    header = [_never_a_formula(name) for name in table.columns]
+    with replacing(path) as draft:
+        cells.to_csv(draft, **{"header": header, "index": False, "encoding": "utf-8-sig"} | options)
+
+
+@contextmanager
+def replacing(path: str | PathLike[str]) -> Iterator[Path]:
+    """Give a draft to write to, which takes the place of `path` only once it is complete."""
+    final = Path(path).expanduser()
+    if final.exists() and not final.is_file():  # such as /dev/stdout, which must not be replaced
+        yield final
+        return
+    final = final.resolve()
+    final.parent.mkdir(parents=True, exist_ok=True)
+    draft = final.with_name(f".draft-{getpid()}{final.suffix}")
+    try:
+        yield draft
+        if final.exists():
+            copymode(final, draft)
+        draft.replace(final)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _never_a_formula(cell: object) -> object:
+    is_formula = isinstance(cell, str) and cell.lstrip(" \n").startswith(tuple("=+-@\t\r"))
+    return f"'{cell}" if is_formula and not is_number(str(cell).strip()) else cell
