@@ -46,3 +46,8 @@ def pytest_runtest_setup(item):
     fork = partial(ForkedKernel, first_line=first_line)
     with patch("jupyter_client.provisioning.local_provisioner.launch_kernel", fork):
         return (yield)
+
+
+def pytest_sessionfinish():
+    """Or pytest and Python would spend seconds collecting what the process is about to drop."""
+    gc.freeze()

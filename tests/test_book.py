@@ -8,7 +8,18 @@ from playwright.sync_api import expect
 from tools.build_book import build
 from tools.lessons import NAMES
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("book")]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.xdist_group("book"),
+    pytest.mark.filterwarnings("ignore::PendingDeprecationWarning"),  # in Sphinx's extensions
+]
+
+TYPESET = """async (article, html) => {
+    const other = new DOMParser().parseFromString(html, "text/html");
+    MathJax.typesetClear();
+    article.replaceChildren(...other.querySelectorAll(".math"));
+    await MathJax.typesetPromise([article]);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -42,14 +53,25 @@ def test_the_book_has_mathematics_stills_folded_answers_links_and_the_api(site):
     assert 'id="elmlab.WELM.fit"' in api and 'id="elmlab.teaching.Lab"' in api
 
 
+def test_every_script_and_style_sheet_is_in_the_book(site):
+    for path in site.glob("*/*.html"):
+        html = path.read_text(encoding="utf-8")
+        needs = re.findall(r'<(?:script[^>]* src|link rel="stylesheet"[^>]* href)="([^"?]+)', html)
+        assert needs and all((path.parent / each).is_file() for each in needs), path.name
+        assert 'class="math ' not in html or "../_static/tex-svg-full.js" in needs, path.name
+
+
 def test_every_formula_renders(site, page):
-    pages = [path for path in site.glob("*/*.html") if b'class="math ' in path.read_bytes()]
-    assert len(pages) > 10
-    for path in pages:
-        page.goto(path.as_uri())
-        page.evaluate("MathJax.startup.promise")
+    """MathJax takes longer to load than to run, so one page takes the others' formulas."""
+    first, *others = [p for p in site.glob("*/*.html") if b'class="math ' in p.read_bytes()]
+    assert len(others) >= 10
+    page.goto(first.as_uri())
+    page.evaluate("MathJax.startup.promise")
+    for path in first, *others:
+        if path != first:
+            page.locator("article").evaluate(TYPESET, path.read_text(encoding="utf-8"))
         rendered = page.locator(".math > mjx-container").count()
-        assert rendered == page.locator(".math").count(), path.name
+        assert rendered == page.locator(".math").count() > 0, path.name
         # MathJax marks a formula that it cannot parse, and writes an unknown command in red.
         assert not page.locator("[data-mjx-error], mjx-container [fill=red]").count(), path.name
 

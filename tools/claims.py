@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from elmlab.teaching import Problem, draw_problem
 # A figure in prose. The digits of a name, such as W1, yeast4 or UBKELM-2, are none.
 FIGURE = re.compile(r"(?<![\w.^{-])−?\d+(?:,\d{3})*(?:\.\d+)?%?(?![\w^⁻])")
 SEEDS = range(20)
+_problem = cache(draw_problem)
 
 
 def claim(phrase: str, *values: Any) -> None:
@@ -29,7 +31,7 @@ def claim(phrase: str, *values: Any) -> None:
 
 def over_draws(measure: Callable[[Problem, int], Any]) -> np.ndarray:
     """Return `measure(problem, seed)` for 20 draws of the shared problem, a row for each."""
-    return np.array([measure(draw_problem(seed), seed) for seed in SEEDS])
+    return np.array([measure(_problem(seed), seed) for seed in SEEDS])
 
 
 def mean_gmean(model: Any, **arguments: Any) -> float:
