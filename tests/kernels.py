@@ -24,6 +24,7 @@ class ForkedKernel:
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload(LIBRARIES)
         options = [*command[command.index("-f") :], f"--IPKernelApp.exec_lines={first_line}"]
+        options.append("--HistoryManager.enabled=False")
         started = context.Event()
         self._process = context.Process(target=_serve, args=(options, cwd, env, started))
         self._process.start()

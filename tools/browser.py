@@ -33,6 +33,10 @@ _OFFLINE = [
     "--LabApp.news_url=None",
     "--LabApp.extension_manager=readonly",
 ]
+# The authors' extras bring these. A learner has none of them, and they are slow to load.
+_NBGRADER = ["assignment_list", "course_list", "formgrader", "validate_assignment"]
+_SERVER_EXTRAS = ["jupyterlab_jupytext", *(f"nbgrader.server_extensions.{n}" for n in _NBGRADER)]
+_BROWSER_EXTRAS = ["jupyterlab-jupytext", "@jupyter/nbgrader"]
 
 
 @contextmanager
@@ -40,6 +44,10 @@ def serve(folder: Path, checkout: Path = NOTEBOOKS.parent) -> Iterator[str]:
     """Run `elmlab start` in `folder`, with Jupyter's settings kept there. Yield its address."""
     homes = {f"JUPYTER_{kind}_DIR": str(folder / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
     options = ["--no-browser", "--port=0", "--LabApp.expose_app_in_browser=True", *_OFFLINE]
+    options += [f"--ServerApp.jpserver_extensions={name}=False" for name in _SERVER_EXTRAS]
+    page_config = folder / "CONFIG" / "labconfig" / "page_config.json"
+    page_config.parent.mkdir(parents=True, exist_ok=True)
+    page_config.write_text(json.dumps({"disabledExtensions": dict.fromkeys(_BROWSER_EXTRAS, True)}))
     command, log = [sys.executable, "-m", "elmlab.cli", "start", *options], folder / "server.log"
     with log.open("w") as stream:
         server = subprocess.Popen(

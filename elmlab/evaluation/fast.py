@@ -17,13 +17,13 @@ from elmlab.core import ridge
 from elmlab.core.features import draw_units, gaussian, sigmoid_units, squared_distances
 from elmlab.core.labels import decode_outputs
 from elmlab.evaluation.folds import Fold
+from elmlab.evaluation.rivals import smote, thresholds
 from elmlab.models.bagging import FSUBKELM, UBRKWELM, ballots, draw_bags, vote
 from elmlab.models.base import check_new_rows, training_set
 from elmlab.models.boosting import boost, draw_layers
 from elmlab.models.drop_feature import DropFeature
 from elmlab.models.kernel import as_centres
 from elmlab.models.parameter_free import reweight
-from elmlab.models.rivals import smote, thresholds
 from elmlab.models.sigmoid import balanced_costs
 
 Point = dict[str, Any]

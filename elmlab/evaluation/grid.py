@@ -16,12 +16,12 @@ from elmlab.core.metrics import gmean_of_hits
 from elmlab.evaluation import fast
 from elmlab.evaluation.fast import Point
 from elmlab.evaluation.folds import Fold, check_rows, preprocess, split
+from elmlab.evaluation.rivals import BoostedTrees, SmoteELM, ThresholdELM
 from elmlab.models.bagging import FSUBKELM, UBKELM, UBRKWELM
 from elmlab.models.base import check_arguments
 from elmlab.models.boosting import BWELM
 from elmlab.models.kernel import CCRKELM, CSKELM, KELM, WKELM
 from elmlab.models.parameter_free import ParameterFreeELM
-from elmlab.models.rivals import BoostedTrees, SmoteELM, ThresholdELM
 from elmlab.models.sigmoid import CCRELM, CSELM, ELM, WELM
 
 Grid = Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Sequence[Any]]]

@@ -13,12 +13,12 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.svm import SVC
 
 from elmlab.evaluation.grid import Grid, Point, with_point
+from elmlab.evaluation.rivals import BoostedTrees, SmoteELM, ThresholdELM
 from elmlab.models.auto import AutoELM
 from elmlab.models.bagging import FSUBKELM, UBKELM, UBRKWELM
 from elmlab.models.boosting import BWELM
 from elmlab.models.kernel import CCRKELM, CSKELM, KELM, WKELM
 from elmlab.models.parameter_free import ParameterFreeELM
-from elmlab.models.rivals import BoostedTrees, SmoteELM, ThresholdELM
 from elmlab.models.sigmoid import CCRELM, CSELM, ELM, WELM
 
 # Hundreds of fits of these methods would take too long past so many rows.

@@ -1,5 +1,5 @@
 """The path by which pickles of release 0.1.0 name these two models."""
 
-from elmlab.models.rivals import SmoteELM, ThresholdELM
+from elmlab.evaluation.rivals import SmoteELM, ThresholdELM
 
 __all__ = ["SmoteELM", "ThresholdELM"]

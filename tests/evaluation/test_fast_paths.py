@@ -9,7 +9,7 @@ import elmlab
 from elmlab import gmean_score, load_dataset
 from elmlab.evaluation import fast, grid
 from elmlab.evaluation.folds import Fold, check_rows, preprocess, split
-from elmlab.models.rivals import BoostedTrees, SmoteELM, ThresholdELM
+from elmlab.evaluation.rivals import BoostedTrees, SmoteELM, ThresholdELM
 
 # 45 units are more than the rows that the parameter-free ELM keeps, so the dual form is met too.
 SIGMOID = {"C": [2.0**-4, 2.0**3, 2.0**10], "n_hidden": [45, 3, 12]}

@@ -3,7 +3,7 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from elmlab import ELM
-from elmlab.models.rivals import BoostedTrees, SmoteELM, ThresholdELM, smote
+from elmlab.evaluation.rivals import BoostedTrees, SmoteELM, ThresholdELM, smote
 
 
 @pytest.mark.parametrize(("odds", "threshold"), [(1, 0.5), (1 / 3, 0)])
