@@ -73,7 +73,10 @@ def test_a_new_fit_gives_the_releases_results(name, answers):
 
 @pytest.mark.parametrize("name", record.computed())
 def test_a_function_gives_the_releases_result(name, answers):
-    assert_same(record.plain(record.computed()[name]()), answers[name])
+    result = record.computed()[name]()
+    if name == "list_datasets":  # datasets may be added, but those of the release must stay
+        result = result[result["name"].isin(answers[name]["name"])]
+    assert_same(record.plain(result), answers[name])
 
 
 @pytest.mark.parametrize("name", record.EXPERIMENTS)
