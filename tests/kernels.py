@@ -10,7 +10,7 @@ import os
 import threading
 
 LIBRARIES = """
-    clevercsv contourpy ipykernel.debugger ipykernel.kernelapp matplotlib.backends.backend_agg
+    contourpy ipykernel.debugger ipykernel.kernelapp matplotlib.backends.backend_agg
     matplotlib.figure openpyxl pandas sklearn.compose sklearn.ensemble sklearn.feature_selection
 """.split()  # noqa: SIM905
 

@@ -48,7 +48,7 @@ def layers_imported_by(path):
         (
             "from elmlab.teaching import *",
             "ipywidgets",
-            {"elmlab.evaluation", "elmlab.experiments", "clevercsv", "openpyxl"},
+            {"elmlab.evaluation", "elmlab.experiments", "openpyxl"},
         ),
     ],
 )

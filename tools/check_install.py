@@ -91,7 +91,7 @@ def _use(environment: Environment, folder: Path) -> None:
 def _use_on_a_host(environment: Environment, wheel: Path, folder: Path) -> None:
     """Make the environment like Colab's, and follow the manual there."""
     environment.pip("install", *HOSTS_OWN)
-    environment.pip("uninstall", "elmlab", "jupyterlab", "anywidget", "clevercsv")
+    environment.pip("uninstall", "elmlab", "jupyterlab", "anywidget", "lazy-loader")
     before = set(environment.pip("freeze").splitlines())
     manual = (CHECKOUT / "docs" / "hosted.md").read_text(encoding="utf-8")
     cells = re.findall(r"^```ipython3\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from io import BytesIO, TextIOWrapper
@@ -11,7 +12,6 @@ from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
-from clevercsv import Detector
 from openpyxl import load_workbook
 from openpyxl.cell.cell import ERROR_CODES
 from openpyxl.utils import range_boundaries
@@ -33,7 +33,10 @@ from elmlab.datasets.columns import FEW, decimal_marks, listed, quote
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
-_DECIMAL_COMMA = re.compile(r"(?!^-?\d+,\d+$)(?<![^;\t| \n])(-?\d+),(\d+)(?![^;\t| \n])", re.M)
+_DECIMAL_COMMA = re.compile(
+    r"(?!^-?\d+,[\deE+-]+$)(?<![^;\t| \n])(-?\d+),(\d+(?:[eE][+-]?\d+)?)(?![^;\t| \n])", re.M
+)
+_QUOTED_CELL = re.compile(r"""(?<![^,;\t| \n])("(?:[^"]|"")*+"|'(?:[^'\n]|'')*+')(?![^,;\t| \n])""")
 _LIBSVM_ROW = re.compile(r"[+-]?\d[\d.]*(?:\s+(?:\d+|qid):[\d.eE+-]+)*\s*(?:#.*)?|#.*")
 _MERGED_RANGE = re.compile(r'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 # A formula whose result is the empty text has t="str".
@@ -78,18 +81,29 @@ def _sample_lines(text: str) -> list[str]:
 
 
 def _detect_dialect(text: str) -> tuple[str, str]:
-    """Ask CleverCSV, on a sample without what misleads it: 1,5 and backslashes and phrases."""
-    sample = re.sub(" +", " ", "\n".join(_sample_lines(text))).replace("\\", "")
-    sample = _DECIMAL_COMMA.sub(r"\1.\2", sample)
+    """Return the separator that gives the most lines of one width, and the quotation mark.
+
+    `csv.Sniffer` does not serve: it fails on a title, on comments and on a row with a lost cell.
+    """
+    sample = _QUOTED_CELL.sub(lambda cell: cell[0][0] * 2, "\n".join(_sample_lines(text)))
+    sample = _DECIMAL_COMMA.sub(r"\1.\2", re.sub(" +", " ", sample))
+    sample = re.sub(r" ?([,;\t|]) ?", r"\1", sample)  # these spaces are only padding
     if not sample:
         raise ValueError("The file is empty.")
-    separators = list(SEPARATORS)
-    if 2 * len(re.findall(r"[,;\t|].*", sample)) > sample.count("\n"):
-        separators = separators if re.search(r"\d -?\d", sample) else separators[:-1]
-    dialect = Detector().detect(sample, delimiters=separators)
-    if dialect is None:
-        raise ValueError("The file's separator is ambiguous. Give it as sep, such as ';'.")
-    return dialect.delimiter or ",", "'" if dialect.quotechar == "'" else '"'
+    lines = sample.split("\n")
+    separators = ["\t", ";", "|", ","]  # in a tie, the one that is rarest inside a cell wins
+    most_have_one = 2 * len(re.findall(r"[,;\t|].*", sample)) >= len(lines)
+    if not most_have_one or re.search(r"\d -?\d", sample):  # otherwise spaces are inside cells
+        separators.append(" ")
+
+    def evenness(sep: str) -> float:
+        widths = Counter(line.count(sep) + 1 for line in lines)
+        return max(n_lines * (1 - 1 / width) for width, n_lines in widths.items())
+
+    best = max(separators, key=evenness)
+    sep = best if evenness(best) else ","
+    cells = {cell.strip() for line in lines for cell in line.split(sep)}
+    return sep, "'" if "''" in cells and '""' not in cells else '"'
 
 
 def _rows(data: bytes, sep: str, quotechar: str) -> Iterator[Row]:

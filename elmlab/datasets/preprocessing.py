@@ -242,7 +242,7 @@ def _warn(message: str) -> None:
     warnings.warn(message, DataFileWarning, stacklevel=2)
 
 
-# Pipelines that version 0.1.0 saved call these three.
+# Pipelines that the first release saved call these three.
 
 
 def _numeric_columns(X: Any) -> np.ndarray:

@@ -23,6 +23,7 @@ from elmlab.datasets.columns import CATEGORY, quote, read_columns
 from elmlab.datasets.files import replacing
 from elmlab.datasets.preprocessing import BLANK, ColumnEncoder, select_columns
 from elmlab.datasets.reading import read_cells, warn
+from elmlab.evaluation.store import SAME_RESULTS_AS
 
 PACKAGES = ("elmlab", "scikit-learn", "imbalanced-learn", "numpy", "scipy", "pandas")
 
@@ -77,6 +78,8 @@ def load_model(path: str | PathLike[str]) -> Pipeline:
     if not isinstance(model, Pipeline):
         raise ValueError(f"{path} is not a saved model. Make one with `elmlab fit`.")
     saved, here = getattr(model, "versions_", {}), _versions()
+    if saved.get("elmlab") in SAME_RESULTS_AS:
+        here["elmlab"] = saved["elmlab"]
     if changes := [f"{name} {old}" for name, old in saved.items() if old != here.get(name)]:
         warnings.warn(
             f"The model was saved under other versions: {', '.join(changes)}. "
@@ -128,7 +131,7 @@ def predict_table(
 
 
 def _read_for_first_release(columns: Any, table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """The preprocessor of version 0.1.0 knows its nominal columns, but cannot read text by them."""
+    """The first release's preprocessor knows its nominal columns, but cannot read text by them."""
     masks = {step: mask for step, _, mask in getattr(columns, "transformers_", [])}
     nominal = np.array(names)[masks.get("categories", [])]
     kinds = dict.fromkeys(nominal.tolist(), CATEGORY)

@@ -15,6 +15,7 @@ from elmlab.datasets.files import replacing, write_table
 
 FORMAT_VERSION = 1
 PACKAGES = ("elmlab", "numpy", "scipy", "scikit-learn", "imbalanced-learn")
+SAME_RESULTS_AS = {"0.1.0"}  # earlier versions of elmlab, whose results and models still hold
 
 
 class Task(NamedTuple):
@@ -43,6 +44,8 @@ class ResultFolder:
             self.record = read_settings(path)
         elif path.exists() and not all(map(_is_system_file, path.iterdir())):
             raise ValueError(f"{path} holds other files. Choose an empty folder.")
+        if self.record.get("packages", {}).get("elmlab") in SAME_RESULTS_AS:
+            self.record["packages"]["elmlab"] = version("elmlab")
         self._check_same(self.record, fixed)
         for kind, fingerprints in {"data": data, "code": methods}.items():
             if fingerprints:
@@ -147,7 +150,7 @@ def _rows_written(record: dict[str, Any], table: str) -> int:
     covered = record["tables"]
     if "rows" in covered or table != "scores":
         return covered.get("rows", {}).get(table, 1)
-    # Release 0.1.0 recorded no counts, but that of its scores follows from the settings.
+    # The first release recorded no counts, but that of its scores follows from the settings.
     folds = 5 if record["experiment"] in ("nested", "further") else 1
     return len(covered["datasets"]) * len(covered["methods"]) * covered["runs"] * folds
 

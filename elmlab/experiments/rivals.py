@@ -1,4 +1,4 @@
-"""The path by which pickles of release 0.1.0 name these two models."""
+"""The path by which pickles of the first release name these two models."""
 
 from elmlab.evaluation.rivals import SmoteELM, ThresholdELM
 

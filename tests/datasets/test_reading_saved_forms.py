@@ -207,6 +207,21 @@ def test_phrases_do_not_make_spaces_the_separator(saved):
     assert table.to_dict("list") == {"blood group": ["A positive"], "home town": ["New York"]}
 
 
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        ("when, x\n2024-01-01 10:00, a\n2024-01-02 11:00, b\n", ["2024-01-01 10:00", "a"]),
+        ("a, b\tc\nd, e\tf\ng, h\ti\n", ["d, e", "f"]),
+        ("say,x\nwe said 'no' twice,a\n'tis so,b\n", ["we said 'no' twice", "a"]),
+        ("say,x\n'a, b',c\n'd, e',f\n", ["a, b", "c"]),
+        ('say;x\n"a, b, c\nd, e, f";g\nh;i\n', ["a, b, c\nd, e, f", "g"]),
+        ("x y\n2,5e-09 1\n3,5e-08 2\n", ["2,5e-09", "1"]),
+    ],
+)
+def test_a_mark_inside_a_cell_is_not_the_separator(saved, text, row):
+    assert read_cells(saved(text)).table.iloc[0].tolist() == row
+
+
 def test_excels_carriage_return_is_a_line_break(saved, xlsx):
     rows = [["note", "label"], ["a_x000D_\nb", 0], ["a_x000D_b", 1]]
     assert read_table(saved(xlsx(data=rows)))["note"].tolist() == ["a\nb"] * 2
