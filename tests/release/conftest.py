@@ -1,6 +1,5 @@
-"""Whatever release 560758d offered keeps working, and whatever users stored with it opens."""
+"""Whatever a release offered keeps working, and whatever users stored with it opens."""
 
-import json
 import os
 import subprocess
 import sys
@@ -12,33 +11,38 @@ import pytest
 
 from tests.release import record
 
-RELEASE = "560758d"
 HERE = Path(__file__).parent
 
 
+@pytest.fixture(scope="session", params=record.RELEASES)
+def commit(request):
+    return request.param
+
+
 @pytest.fixture(scope="session")
-def release(tmp_path_factory):
+def release(commit, tmp_path_factory):
     """The release's own files, from the history."""
-    command = ["git", "archive", "--format=zip", "-0", RELEASE, "elmlab", "data", "notebooks"]
+    command = ["git", "archive", "--format=zip", "-0", commit, "elmlab", "data", "notebooks"]
     try:
         archive = subprocess.run(command, cwd=HERE.parents[1], capture_output=True, check=True)
     except (OSError, subprocess.CalledProcessError):
-        pytest.skip(f"needs git, and a clone whose history holds {RELEASE}")
+        pytest.skip(f"needs git, and a clone whose history holds {commit}")
     folder = tmp_path_factory.mktemp("release")
     ZipFile(BytesIO(archive.stdout)).extractall(folder)
+    # The releases import this library, which is not installed. No sample needs a separator found.
+    (folder / "clevercsv.py").write_text("Detector = None\n")
     return folder
 
 
 @pytest.fixture(scope="session")
-def samples(request, tmp_path_factory):
+def samples(commit, request, tmp_path_factory):
     """A folder of what the release wrote, with the libraries that are installed now.
 
     Pickles and unfinished results hold only under the library versions that made them. Under
     others, the stored samples prove nothing, so the release's code writes them afresh.
     """
-    stored = HERE / "samples"
-    if json.loads((stored / "interface.json").read_bytes())["libraries"] == record.libraries():
-        return stored
+    if record.interface(commit)["libraries"] == record.libraries():
+        return HERE / commit
     folder = tmp_path_factory.mktemp("samples")
     variables = os.environ | {"PYTHONPATH": str(request.getfixturevalue("release"))}
     subprocess.run([sys.executable, record.__file__, folder], env=variables, check=True)

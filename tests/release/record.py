@@ -10,10 +10,12 @@ import json
 import lzma
 import pickle
 import re
+import shutil
 import sys
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import numpy as np
@@ -22,6 +24,7 @@ import pandas as pd
 import elmlab
 from elmlab import cli, teaching
 
+RELEASES = ["560758d", "f1a5005"]  # each has its samples in a folder of that name
 LIBRARIES = ["imbalanced-learn", "numpy", "pandas", "scikit-learn", "scipy"]
 STORED = ["li", "choudhary", "nested", "further"]
 EXPERIMENTS = {
@@ -29,6 +32,7 @@ EXPERIMENTS = {
     "choudhary": "--datasets glass4 haberman --methods WELM",
     "nested": "--datasets glass6 haberman --methods WELM logistic",
 }
+MODEL_FILES = {"default": ("AutoELM", 2), "three": ("AutoELM", 3), "tuned": ("WELM", 2)}
 OTHER_SETTINGS = {
     "WELM": {"scheme": "W2", "weight_range": 4},
     "CCRELM": {"class_C": {"a": 2, "b": 30, "c": 9}, "solution": "printed"},
@@ -40,6 +44,10 @@ OTHER_SETTINGS = {
 }
 
 
+def interface(commit):
+    return json.loads((Path(__file__).parent / commit / "interface.json").read_bytes())
+
+
 def libraries():
     return {name: version(name) for name in LIBRARIES}
 
@@ -47,8 +55,8 @@ def libraries():
 def signatures():
     """Return each public callable's parameters, as [name, kind, default], methods included."""
     found = {}
-    for module in elmlab, teaching:
-        for name in module.__all__:
+    for module in elmlab, teaching, teaching.controls:
+        for name in getattr(module, "__all__", []):
             value = getattr(module, name)
             found[f"{module.__name__}.{name}"] = parameters(value)
             for method, member in inspect.getmembers(value, inspect.isfunction):
@@ -58,12 +66,16 @@ def signatures():
 
 
 def parameters(function):
-    if isinstance(function, type) and issubclass(function, Warning):
+    if not callable(function) or (isinstance(function, type) and issubclass(function, Warning)):
         return []
     return [
-        [each.name, each.kind.name, None if each.default is each.empty else repr(each.default)]
+        [each.name, each.kind.name, None if each.default is each.empty else as_text(each.default)]
         for each in inspect.signature(function).parameters.values()
     ]
+
+
+def as_text(default):
+    return default.__name__ if inspect.isfunction(default) else repr(default)
 
 
 def command_parser():
@@ -198,6 +210,31 @@ def stored_columns():
     }
 
 
+def run_study(out, n_repeats=1):
+    quickly = {"n_folds": 3, "n_jobs": 1, "progress": False}
+    return elmlab.study(["glass6"], ["WELM", "logistic"], n_repeats=n_repeats, out=out, **quickly)
+
+
+def predict(folder, name, out):
+    files = [folder / f"{name}.model", folder / "new.csv"]
+    return cli.main(["predict", *map(str, files), "--sep", ",", "--out", str(out)])
+
+
+def write_users_files(folder):
+    """Write `fit`'s model files with their predictions, a study, and a workbook's record."""
+    run_study(folder / "study")
+    with TemporaryDirectory() as scratch:
+        assert cli.main(["start", scratch, "--no-launch"]) == 0
+        shutil.copy(Path(scratch, ".elmlab-files.json"), folder / "workbook-record.json")
+        (fits := folder / "fit").mkdir()
+        table(2, 1)[0].to_csv(fits / "new.csv", index=False)
+        for name, (method, n_classes) in MODEL_FILES.items():
+            pd.concat(table(n_classes, 0), axis=1).to_csv(old := f"{scratch}/old.csv", index=False)
+            options = ["--sep", ",", "--method", method, "--out", str(fits / f"{name}.model")]
+            assert cli.main(["fit", old, *options]) == 0
+            assert predict(fits, name, fits / f"{name}.csv") == 0
+
+
 def write_samples(folder):
     models = [name for name in elmlab.__all__ if hasattr(getattr(elmlab, name), "predict")]
     interface = {
@@ -226,6 +263,8 @@ def write_samples(folder):
         assert reproduce(name, folder / name) == 0
         for picture in (folder / name).glob("*.png"):  # large, and nothing reads them
             picture.unlink()
+    if "fit" in interface["flags"]:  # the first release had none of these
+        write_users_files(folder)
 
 
 if __name__ == "__main__":

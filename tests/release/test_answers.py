@@ -2,7 +2,6 @@ import json
 import lzma
 import pickle
 import shutil
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -14,8 +13,17 @@ from tests.release import record
 # One worker, so that samples are remade at most once.
 pytestmark = pytest.mark.xdist_group("release samples")
 
-OLD = json.loads((Path(__file__).parent / "samples" / "interface.json").read_bytes())
-CASES = record.cases(OLD["models"], OLD["methods"])
+LATEST = record.RELEASES[-1]
+OFFERED = {
+    commit: record.cases(record.interface(commit)["models"], record.interface(commit)["methods"])
+    for commit in record.RELEASES
+}
+CASES = OFFERED[LATEST]
+
+
+def on(commit):
+    """Run a test on this release alone."""
+    return pytest.mark.parametrize("commit", [commit], indirect=True)
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +58,11 @@ def described(model, name, attributes):
 
 
 @pytest.mark.filterwarnings("ignore:.*categor")  # the new rows hold one that training did not
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize(
+    ("commit", "name"),
+    [(commit, name) for commit in OFFERED for name in OFFERED[commit]],
+    indirect=["commit"],
+)
 def test_a_pickle_predicts_as_before(name, pickles, answers):
     model, old = pickle.loads(pickles[name]), answers[name]
     assert old["outputs"]
@@ -58,6 +70,7 @@ def test_a_pickle_predicts_as_before(name, pickles, answers):
     assert repr(clone(model)) == repr(model)
 
 
+@on(LATEST)
 @pytest.mark.filterwarnings("ignore:.*categor")
 @pytest.mark.parametrize(
     "name", [pytest.param(name, marks=[pytest.mark.slow] * ("tuned" in name)) for name in CASES]
@@ -65,18 +78,16 @@ def test_a_pickle_predicts_as_before(name, pickles, answers):
 def test_a_new_fit_gives_the_releases_results(name, answers):
     learn, data, n_classes = CASES[name]
     new = described(learn(*data(n_classes, 0)), name, answers[name]["attributes"])
-    if "AutoELM" in name and n_classes > 2:  # improved since, so only its interface is promised
-        assert new["outputs"].keys() >= answers[name]["outputs"].keys()
-    else:
-        assert_same(new, answers[name])
+    assert_same(new, answers[name])
 
 
 @pytest.mark.parametrize("name", record.computed())
 def test_a_function_gives_the_releases_result(name, answers):
-    result = record.computed()[name]()
-    if name == "list_datasets":  # datasets may be added, but those of the release must stay
-        result = result[result["name"].isin(answers[name]["name"])]
-    assert_same(record.plain(result), answers[name])
+    new, old = record.computed()[name](), answers[name]
+    if name == "list_datasets":  # datasets may be added, and pima is there only with its extra
+        old = record.plain(pd.DataFrame(old).query("name != 'pima'"))
+        new = new[new["name"].isin(old["name"])]
+    assert_same(record.plain(new), old)
 
 
 @pytest.mark.parametrize("name", record.EXPERIMENTS)
@@ -101,3 +112,24 @@ def test_reproduce_adds_a_run_to_a_result_folder_and_keeps_its_work(name, sample
     if name == "nested":  # a paper's best point is chosen over all the runs, so it may move
         first_run = new[new["run"].isin(old["run"])].reset_index(drop=True)
         pd.testing.assert_frame_equal(first_run[old.columns], old)
+
+
+@on(LATEST)
+@pytest.mark.parametrize("name", record.MODEL_FILES)
+def test_a_model_file_predicts_as_before(name, samples, tmp_path, capsys):
+    assert record.predict(samples / "fit", name, tmp_path / "new.csv") == 0
+    new, old = pd.read_csv(tmp_path / "new.csv"), pd.read_csv(samples / "fit" / f"{name}.csv")
+    assert_same(record.plain(new), record.plain(old))
+    assert "elmlab 0.1.0" not in capsys.readouterr().err  # no advice to fit it again
+
+
+@on(LATEST)
+@pytest.mark.slow
+def test_a_study_reads_and_gains_a_repeat(samples, tmp_path):
+    out = shutil.copytree(samples / "study", tmp_path / "study")
+    old = load_results(out).drop(columns="seconds")
+    assert len(old) == 6
+    record.run_study(out, n_repeats=2)
+    new = load_results(out)
+    assert len(new) == 12
+    pd.testing.assert_frame_equal(new[new["run"] == 0].reset_index(drop=True)[old.columns], old)

@@ -1,5 +1,3 @@
-import json
-from pathlib import Path
 from pkgutil import resolve_name
 
 import pytest
@@ -8,19 +6,30 @@ import elmlab
 from elmlab import teaching
 from tests.release import record
 
-OLD = json.loads((Path(__file__).parent / "samples" / "interface.json").read_bytes())
 POSITIONAL = "POSITIONAL_OR_KEYWORD"
 
 
-def test_every_name_is_still_exported():
-    exported = {f"{m.__name__}.{name}" for m in (elmlab, teaching) for name in m.__all__}
-    old = {name for name in OLD["signatures"] if name.rpartition(".")[0] not in OLD["signatures"]}
-    assert len(old) == 42 and old <= exported
+def promised(kind):
+    """Run a test on each name of this kind in each release, with what the release recorded."""
+    cases = [
+        pytest.param(name, old, id=f"{commit}-{name}")
+        for commit in record.RELEASES
+        for name, old in record.interface(commit)[kind].items()
+    ]
+    return pytest.mark.parametrize(("name", "old"), cases)
 
 
-@pytest.mark.parametrize("name", OLD["signatures"])
-def test_every_call_still_fits_its_signature(name):
-    old, new = OLD["signatures"][name], record.parameters(resolve_name(name))
+def test_every_name_is_still_exported(commit):
+    modules = [elmlab, teaching, teaching.controls]
+    exported = {f"{module.__name__}.{name}" for module in modules for name in module.__all__}
+    parents = [module.__name__ for module in modules]
+    old = {n for n in record.interface(commit)["signatures"] if n.rpartition(".")[0] in parents}
+    assert len(old) >= 42 and old <= exported
+
+
+@promised("signatures")
+def test_every_call_still_fits_its_signature(name, old):
+    new = record.parameters(resolve_name(name))
     in_order = [[each for each, kind, _ in both if kind == POSITIONAL] for both in (old, new)]
     assert in_order[1][: len(in_order[0])] == in_order[0]
     defaults = {each: default for each, kind, default in new if not kind.startswith("VAR")}
@@ -33,16 +42,16 @@ def test_every_call_still_fits_its_signature(name):
     assert None not in defaults.values(), "a new argument needs a default"
 
 
-@pytest.mark.parametrize("command", OLD["flags"])
-def test_every_command_keeps_its_flags(command):
-    assert set(OLD["flags"][command]) <= set(record.flags()[command])
+@promised("flags")
+def test_every_command_keeps_its_flags(name, old):
+    assert set(old) <= set(record.flags()[name])
 
 
-def test_every_method_is_still_offered():
-    assert set(OLD["methods"]) <= set(elmlab.list_methods())
+def test_every_method_is_still_offered(commit):
+    assert set(record.interface(commit)["methods"]) <= set(elmlab.list_methods())
 
 
-@pytest.mark.parametrize("name", OLD["stored columns"])
-def test_the_stored_results_only_gain_columns(name):
-    for table, columns in OLD["stored columns"][name].items():
+@promised("stored columns")
+def test_the_stored_results_only_gain_columns(name, old):
+    for table, columns in old.items():
         assert set(columns) <= set(elmlab.load_results(name, table)), table

@@ -1,4 +1,4 @@
-"""The release's lessons, with their own support folder, on today's package."""
+"""Each release's lessons, with their own support folder, on today's package."""
 
 import sys
 from contextlib import redirect_stdout
@@ -14,6 +14,8 @@ from tests.remember import remembering
 from tools.lessons import run_cell
 
 pytestmark = pytest.mark.slow
+
+N_LESSONS = {"560758d": 15, "f1a5005": 18}
 
 
 def forget_support():
@@ -42,7 +44,11 @@ def step_a_control(lab):
     assert lab.error is None and lab.png != before
 
 
-@pytest.mark.parametrize("number", [f"{number:02}" for number in range(15)])
+@pytest.mark.parametrize(
+    ("commit", "number"),
+    [(commit, f"{n:02}") for commit, n_lessons in N_LESSONS.items() for n in range(n_lessons)],
+    indirect=["commit"],
+)
 def test_an_old_lesson_runs_and_prints_what_it_did(number, workbook):
     (path,) = workbook.glob(f"{number}_*.ipynb")
     names, labs = {}, []

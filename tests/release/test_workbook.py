@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -17,9 +18,12 @@ def contents(folder):
 
 
 @pytest.fixture
-def workbook(release, tmp_path):
-    not_copied = shutil.ignore_patterns("source", "__pycache__")
-    return shutil.copytree(release / "notebooks", tmp_path / "mine", ignore=not_copied)
+def workbook(commit, release, tmp_path):
+    not_copied = shutil.ignore_patterns("source", "assignments", "__pycache__")
+    folder = shutil.copytree(release / "notebooks", tmp_path / "mine", ignore=not_copied)
+    for record in Path(__file__).parent.glob(f"{commit}/workbook-record.json"):
+        shutil.copy(record, folder / ".elmlab-files.json")
+    return folder
 
 
 def test_an_untouched_workbook_becomes_todays(workbook):
@@ -30,7 +34,8 @@ def test_an_untouched_workbook_becomes_todays(workbook):
 
 def test_each_lesson_that_a_learner_worked_in_stays_whole_and_the_rest_are_updated(workbook):
     for name in "02_elm.ipynb", "support/lesson04.py", "support/plots.py":
-        (workbook / name).write_bytes((workbook / name).read_bytes() + b"\n")
+        with (workbook / name).open("a") as file:
+            file.write("\n")
     shutil.copy(workbook / "06_parameter_free.ipynb", workbook / "my notes.ipynb")
     old = contents(workbook)
     assert main(["start", str(workbook), "--no-launch"]) == 0
