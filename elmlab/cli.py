@@ -9,6 +9,8 @@ from importlib import import_module
 from io import TextIOWrapper
 from typing import Any
 
+from elmlab.commands import with_flags
+
 # Each command's module in elmlab.commands has HELP, add_arguments(parser) and run(arguments).
 COMMANDS = ("start", "compare", "fit", "predict", "reproduce", "assign", "mark")
 STOPPED = 130  # the shell's exit status for Ctrl-C
@@ -36,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = _show_warning
             return arguments.run(arguments)
     except (ValueError, OSError) as error:
-        print(f"{program}: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        print(f"{program}: {' '.join(with_flags(error).splitlines())}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print(f"\n{program}: stopped.", file=sys.stderr)
@@ -69,7 +71,7 @@ def _parse(words: list[str], names: Sequence[str]) -> Any:
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    print(f"Warning: {message}", file=sys.stderr)
+    print(f"Warning: {with_flags(message)}", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ PACKAGE = Path(elmlab.__file__).parent
 BASE = {"core", "models", "datasets"}
 MAY_IMPORT = {
     "core": set(),
-    "datasets": set(),
+    "datasets": {"core"},
     "models": {"core"},
     "evaluation": BASE,
     "experiments": BASE | {"evaluation"},

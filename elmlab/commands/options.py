@@ -9,6 +9,7 @@ from typing import Any
 
 from joblib import Parallel, delayed
 
+from elmlab.commands import with_flags
 from elmlab.datasets.labels import find_columns
 from elmlab.datasets.reading import describe_cells, read_cells
 
@@ -101,7 +102,7 @@ def read_training_data(arguments: argparse.Namespace) -> dict[str, Any]:
         raise ValueError("--group and --time each take one column.")
     nominal, keep = [*arguments.nominal, *group], [*arguments.keep, *group, *time]
     report = describe_cells(cells, arguments.target, nominal, arguments.drop, keep)
-    print(report, end="\n\n", flush=True)
+    print(with_flags(report), end="\n\n", flush=True)
     roles = {"groups": min(group, default=None), "time": min(time, default=None)}
     return {"X": report.X, "y": report.y, **roles, "scoring": arguments.scoring}
 

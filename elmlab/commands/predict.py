@@ -5,7 +5,8 @@ from pathlib import Path
 
 from elmlab.commands import options
 from elmlab.datasets.files import write_table
-from elmlab.evaluation.predicting import load_model, predict_table
+from elmlab.evaluation.predicting import confusion_table, predict_table
+from elmlab.evaluation.saving import load_model
 
 HELP = "Write a file's rows with a saved model's predictions and probabilities."
 
@@ -25,4 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
     table = predict_table(model, arguments.file, **options.file_options(arguments))
     write_table(table, arguments.out)
     print(f"Wrote {len(table):,} {'row' if len(table) == 1 else 'rows'} to {arguments.out}")
+    if not (counts := confusion_table(model, table)).empty:
+        print("\nThe file has the true classes too. This is the confusion matrix:")
+        print(counts.to_string())
     return 0

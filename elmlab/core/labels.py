@@ -31,6 +31,11 @@ def decode_outputs(outputs: np.ndarray) -> np.ndarray:
     return outputs.argmax(axis=-1)
 
 
+def minority_code(counts: np.ndarray) -> int:
+    """Return the code of the smallest class. If several tie, the last, as 1 is of 0 and 1."""
+    return len(counts) - 1 - int(counts[::-1].argmin())
+
+
 def lowest_in_each_class(values: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:
     """Return the positions, in order, of each class's k rows of lowest value.
 

@@ -1,13 +1,17 @@
 """The one solver. Every method minimises ½‖β‖² + ½ Σᵢ cᵢ ‖h(xᵢ)β − tᵢ‖².
 
-Multiply row i of H and of T by √cᵢ, and call the results A and B. The costs are then gone:
+cᵢ is the regularisation parameter C times the weight of row i. The code calls these `costs`.
+Multiply row i of H and of T by √cᵢ, and call the results A and B. The cᵢ then disappear:
 what is left is plain ridge regression, ½‖β‖² + ½‖Aβ − B‖².
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 import numpy as np
-from scipy.linalg import eigh, lapack, solve_triangular
+from scipy.linalg import blas, eigh, lapack, solve_triangular
+
+Features = Callable[[np.ndarray], np.ndarray]  # h, which turns rows of X into rows of H
+Blocks = Iterable[tuple[np.ndarray, np.ndarray]]  # A and B, some rows at a time
 
 BLOCK_ROWS = 1024
 
@@ -26,39 +30,49 @@ def solve_plain(H: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.ndarray:
 
 
 def solve_ridge(
-    X: np.ndarray,
-    T: np.ndarray,
-    costs: np.ndarray,
-    h: Callable[[np.ndarray], np.ndarray] = np.asarray,
+    X: np.ndarray, T: np.ndarray, costs: np.ndarray, h: Features = np.asarray
 ) -> np.ndarray:
-    """Return the β of `solve_plain` for the features H = h(X), with care in two cases.
+    """Return the β of `solve_plain` for the features H = h(X). Without `h`, X is H itself.
 
-    Many rows are taken a block at a time, so that H is never whole. Costs so large that rounding
-    would spoil AᵀA are solved by QR. Without `h`, X is H itself.
+    There are three cases. With few rows, H is built whole. With many, it is built in blocks.
+    And if the cᵢ are so large that rounding would spoil AᵀA, QR takes the place of both.
     """
     N, L, k = len(X), h(X[:1]).shape[1], T.shape[1]
-
-    def blocks() -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        for start in range(0, N, BLOCK_ROWS):
-            rows = slice(start, start + BLOCK_ROWS)
-            roots = np.sqrt(costs[rows])[:, None]
-            yield roots * h(X[rows]), roots * T[rows]
-
-    if max(BLOCK_ROWS, L) >= N:
-        H = h(X)
-        if costs @ np.einsum("ij,ij->i", H, H) < CHOLESKY_LIMIT:  # the trace of AᵀA
-            return solve_plain(H, T, costs)
+    few_rows = max(BLOCK_ROWS, L) >= N
+    if few_rows:
+        beta = _solve_whole(h(X), T, costs)
     else:
-        gram, moment = np.zeros((L, L)), np.zeros((L, k))
-        for A, B in blocks():
-            gram += A.T @ A
-            moment += A.T @ B
-            del A  # or it would still be held while the next block is built
-            if gram.trace() >= CHOLESKY_LIMIT:
-                break
-        else:
-            return _solve_by_cholesky(gram, moment)
-    return solve_triangular(*factor_by_qr(blocks(), L, k), check_finite=False)
+        beta = _solve_in_blocks(_blocks(X, T, costs, h), L, k)
+    if beta is None:
+        return solve_triangular(*factor_by_qr(_blocks(X, T, costs, h), L, k), check_finite=False)
+    return beta
+
+
+def _solve_whole(H: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.ndarray | None:
+    """Return β, or None if Cholesky would lose too many digits."""
+    trace = costs @ np.einsum("ij,ij->i", H, H)  # of AᵀA
+    return solve_plain(H, T, costs) if trace < CHOLESKY_LIMIT else None
+
+
+def _solve_in_blocks(blocks: Blocks, L: int, k: int) -> np.ndarray | None:
+    """Return β from AᵀA and AᵀB, summed over the blocks. None means as in `_solve_whole`."""
+    gram, moment = np.zeros((L, L), order="F"), np.zeros((L, k))
+    for A, B in blocks:
+        # This adds AᵀA to the lower triangle in place. Cholesky reads only that triangle.
+        gram = blas.dsyrk(1, A, beta=1, c=gram, trans=True, lower=True, overwrite_c=True)
+        moment += A.T @ B
+        if gram.trace() >= CHOLESKY_LIMIT:
+            return None
+    return _solve_by_cholesky(gram.T, moment)
+
+
+def _blocks(X: np.ndarray, T: np.ndarray, costs: np.ndarray, h: Features) -> Blocks:
+    """Yield A and B for each block of rows. Each A reuses the memory of the last, for speed."""
+    A = np.empty((min(BLOCK_ROWS, len(X)), h(X[:1]).shape[1]), order="F")
+    for start in range(0, len(X), BLOCK_ROWS):
+        rows = slice(start, start + BLOCK_ROWS)
+        roots = np.sqrt(costs[rows])[:, None]
+        yield np.multiply(roots, h(X[rows]), out=A[: len(roots)]), roots * T[rows]
 
 
 def solve_kernel_ridge(K: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.ndarray:
@@ -88,9 +102,7 @@ def factor_by_cholesky(gram: np.ndarray) -> np.ndarray:
     return lower.T
 
 
-def factor_by_qr(
-    blocks: Iterable[tuple[np.ndarray, np.ndarray]], L: int, k: int
-) -> tuple[np.ndarray, np.ndarray]:
+def factor_by_qr(blocks: Blocks, L: int, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Return a triangular R and a Z with Rβ = Z, by QR of [I 0] stacked over each block [A B].
 
     This never forms AᵀA, which squares the condition number, so it holds at any C.

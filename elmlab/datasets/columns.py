@@ -58,7 +58,7 @@ class Column:
         self.name, self.index = cells.name, cells.index
         self.in_file = cells.index.name == "line"
         self.codes, values = pd.factorize(cells, use_na_sentinel=False)
-        self.written = [_as_text(value) for value in values.tolist()]
+        self.written = [as_text(value) for value in values.tolist()]
         self.texts = [text.strip() for text in self.written]
         self.sizes = np.bincount(self.codes).tolist()
 
@@ -81,9 +81,13 @@ class Column:
 
     def locate(self, text: str) -> str:
         """Say where the column first holds a text, as the start of a message."""
-        label = self.index[np.argmax(self.codes == self.texts.index(text))]
-        place = "on line" if self.in_file else "in row"
-        return f"Column {quote(self.name)} has {quote(text)} {place} {label}"
+        first = place(self.index, np.argmax(self.codes == self.texts.index(text)))
+        return f"Column {quote(self.name)} has {quote(text)} {first}"
+
+
+def place(index: pd.Index, position: Any) -> str:
+    """Say where a row is: on a line of a file, or in a row of a frame."""
+    return f"{'on line' if index.name == 'line' else 'in row'} {index[position]}"
 
 
 def read_columns(table: pd.DataFrame, kinds: Mapping[Any, str], warn: Warn) -> pd.DataFrame:
@@ -121,7 +125,7 @@ def read_columns(table: pd.DataFrame, kinds: Mapping[Any, str], warn: Warn) -> p
         if mark == "," or "," in "".join(column.present):
             found[name] = DECIMAL_COMMA if mark == "," else THOUSANDS_COMMA
     result = pd.DataFrame({**dict(table.items()), **read}) if read else table.copy(deep=False)
-    result.attrs = {"kinds": {name: kind for name, kind in found.items() if kind != NUMBER}}
+    result.attrs = table.attrs | {"kinds": {n: kind for n, kind in found.items() if kind != NUMBER}}
     return result
 
 
@@ -179,7 +183,7 @@ def _possible_marks(column: Column, *, guessed: bool) -> list[str]:
     if marks := decimal_marks(column.present):
         return marks
     if word := next((text for text in column.present if not is_number(text)), None):
-        way = "name it in nominal" if column.in_file else "give it the dtype 'category'"
+        way = "name it in `nominal`" if column.in_file else "give it the dtype 'category'"
         offer = f" If the column holds categories, {way}." if guessed else ""
         raise ValueError(f"{column.locate(word)}, which is not a plain number. {_ADVICE}{offer}")
     comma, point = (next(t for t in column.present if not n.fullmatch(t)) for n in _NUMBER.values())
@@ -254,7 +258,7 @@ def _days(times: pd.Series) -> pd.Series:
     return times / pd.Timedelta(days=1).as_unit("s")
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, str):  # macOS stores accents apart, and web pages have no-break spaces
         return normalize("NFC", value).replace("\xa0", " ")
     if pd.isna(value):

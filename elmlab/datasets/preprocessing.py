@@ -16,6 +16,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
 from sklearn.utils.validation import check_is_fitted
 
+from elmlab.core.outliers import is_far, ordinary_ranges
 from elmlab.datasets.columns import (
     ABSENT,
     CATEGORY,
@@ -25,6 +26,7 @@ from elmlab.datasets.columns import (
     TRUTH,
     Column,
     DataFileWarning,
+    as_text,
     is_missing,
     is_number,
     listed,
@@ -33,8 +35,10 @@ from elmlab.datasets.columns import (
     simplify,
     to_number,
 )
+from elmlab.datasets.unusual import warn_of_outliers, warn_of_unlike_rows
 
 MAX_CATEGORIES = 30
+TINY = 1e-9
 BLANK, UNSEEN = "", "?"  # both mean a gap in a table, so no category has these names
 
 
@@ -49,7 +53,8 @@ def make_preprocessor(*, warn_unseen: bool = True) -> Pipeline:
     first step of a pipeline.
 
     Args:
-        warn_unseen: Whether to warn of categories that the training rows did not have.
+        warn_unseen: Whether to warn of categories that the training rows did not have, and of
+            outliers in the training rows.
     """
     columns = ColumnEncoder(warn_unseen=warn_unseen)
     return Pipeline([("columns", columns), ("scale", MinMaxScaler((-1, 1)))])
@@ -77,10 +82,14 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         kinds_: Each column's kind, by its name, or by its position for an array.
         medians_: What fills a gap, for each column of numbers or dates.
         categories_: How many training rows had each category, for each other column.
+        ranges_: With `warn_unseen`, the lowest and highest ordinary value of each of `medians_`.
+            With `warn_far` too, new rows that lie far outside them get a warning.
     """
 
-    def __init__(self, *, warn_unseen: bool = True) -> None:
-        self.warn_unseen = warn_unseen
+    warn_far, ranges_, _units = False, None, 1  # an encoder saved by version 0.1.0 has none
+
+    def __init__(self, *, warn_unseen: bool = True, warn_far: bool = False) -> None:
+        self.warn_unseen, self.warn_far = warn_unseen, warn_far
 
     def fit(self, X: Any, y: Any = None) -> Self:
         table = settle_kinds(_as_frame(X))
@@ -99,6 +108,13 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
             np.nanmedian(values[:, usable], axis=0) if has_gaps.any() else np.median(values, 0)
         )
         self.medians_ = dict(zip(np.array(numeric, object)[usable], medians, strict=True))
+        # MinMaxScaler takes a column of tiny numbers for a constant one, so they are enlarged.
+        largest = np.fmax.reduce(np.abs(values))[usable]
+        self._units = np.where((largest > 0) & (largest < TINY), largest, 1)
+        if self.warn_unseen:
+            self.ranges_ = ordinary_ranges(values, y)[:, usable]
+            if is_far(values[:, usable], self.ranges_).any():
+                warn_of_outliers(table, y)
         nominal = [name for name, kind in self.kinds_.items() if kind == CATEGORY]
         self.categories_ = {name: _count_categories(Column(table[name])) for name in nominal}
         self._one_hot = OneHotEncoder(
@@ -116,11 +132,21 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         for name in (name for name in numeric if kinds[name].startswith(DATE)):
             if table[name].dtype.kind in "iuf" and name not in table.attrs.get("kinds", {}):
                 _warn(f"Column {quote(name)} had dates. Its numbers were read as days since 1970.")
-        values = _numbers(read_columns(_columns(table, numeric), kinds, _warn), numeric)
-        values = np.where(np.isnan(values), list(self.medians_.values()), values)
+        read = read_columns(_columns(table, numeric), kinds, _warn)
+        values = _numbers(read, numeric)
+        if self.warn_far and self.ranges_ is not None:
+            empty = np.isnan(values).all(axis=1) & (not self.has_only_ticks())
+            for name in self.categories_:
+                empty[empty] = [is_missing(as_text(cell)) for cell in table[name][empty]]
+            warn_of_unlike_rows(read, self.ranges_, empty)
+        values = np.where(np.isnan(values), list(self.medians_.values()), values) / self._units
         if not self.categories_:
             return values
         return np.hstack([values, self._one_hot.transform(self._match_categories(table))])
+
+    def has_only_ticks(self) -> bool:
+        """Whether every column is a tick or a blank, so that a row of blanks is a usual case."""
+        return all(BLANK in self.categories_.get(name, ()) for name in self.kinds_)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
@@ -198,17 +224,17 @@ def _match(texts: list[str], known: dict[str, int], *, exact: bool) -> dict[str,
     filler = max(gap_like or known, key=known.__getitem__)
     spelling = {text: text for text in texts if exact and text in known}
     if others := [text for text in texts if text not in spelling]:
-        meanings = Counter(map(_meaning, known))
-        by_meaning = {_meaning(text): text for text in known if meanings[_meaning(text)] == 1}
+        meanings = Counter(map(meaning, known))
+        by_meaning = {meaning(text): text for text in known if meanings[meaning(text)] == 1}
         for text in others:
-            if not is_missing(text) and _meaning(text) in by_meaning:
-                spelling[text] = by_meaning[_meaning(text)]
+            if not is_missing(text) and meaning(text) in by_meaning:
+                spelling[text] = by_meaning[meaning(text)]
             elif is_missing(text) or (BLANK in known and text.lower() in NOT_A_NUMBER):
                 spelling[text] = filler
     return spelling
 
 
-def _meaning(text: str) -> str | float:
+def meaning(text: str) -> str | float:
     """Return what stays of a category whatever program saved it: 01 is 1.0, and so is TRUE."""
     return to_number(text) if is_number(text) else TRUTH.get(simplify(text), simplify(text))
 

@@ -17,6 +17,7 @@ from elmlab.datasets.cells import UNNAMED, Cells
 from elmlab.datasets.columns import CATEGORY, DATE, FEW, quote, read_columns
 from elmlab.datasets.columns import DataFileWarning as DataFileWarning
 from elmlab.datasets.labels import Columns, class_labels, find_columns, find_target
+from elmlab.datasets.unusual import REPORTED, outlier_notes
 
 IDENTIFIER_NAME = re.compile(
     r"(?i:(.*[\W_])?id|id[\W_].*|#|index|row|no\.?|nr\.?|name|unnamed: 0)|.*[a-z]I[dD]"
@@ -123,7 +124,11 @@ def describe_cells(
     if len(useless) == X.shape[1]:
         raise ValueError(f"The file has no feature: {quote(useless[0])} {reasons[useless[0]]}.")
     cells.warnings += [f"Column {quote(n)} was left out, because it {reasons[n]}." for n in useless]
-    X, y = X.drop(columns=useless).loc[y.index].reset_index(drop=True), y.reset_index(drop=True)
+    X = X.drop(columns=useless).loc[y.index]
+    if notes := outlier_notes(X, y):
+        cells.warnings += notes
+        X.attrs[REPORTED] = True
+    X, y = X.reset_index(drop=True), y.reset_index(drop=True)
     return FileReport(X, y, cells.format, cells.encoding, cells.warnings)
 
 

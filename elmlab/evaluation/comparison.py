@@ -1,45 +1,30 @@
 """Methods side by side on one dataset, under the nested protocol."""
 
-import re
-import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from statistics import mode
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.dummy import DummyClassifier
-from sklearn.pipeline import Pipeline
 
 from elmlab.core.features import Seed
-from elmlab.datasets.columns import CATEGORY, DATE, DataFileWarning, is_date, quote
-from elmlab.datasets.preprocessing import make_preprocessor, settle_kinds
-from elmlab.evaluation.folds import Fold, Rows, check_rows, inner_splits
-from elmlab.evaluation.grid import with_point
+from elmlab.datasets.unusual import warn_of_outliers
+from elmlab.evaluation.folds import Fold, check_rows
+from elmlab.evaluation.leaks import warn_of_leaks
 from elmlab.evaluation.methods import resolve_methods
 from elmlab.evaluation.nested import (
     Scoring,
-    choose_point,
     fold_table,
-    inner_folds,
     make_scorer,
     score_name,
 )
-from elmlab.evaluation.predicting import WithProbabilities
 from elmlab.evaluation.runner import Finished
 from elmlab.evaluation.significance import BEHIND, BEST, LEVEL, TIED, paired_t_test
 from elmlab.evaluation.study import repeat_seeds, run_nested
 
 LEFT_OUT, GUESSING = "left out", "cannot be shown to beat guessing"
 DATASET = "data"  # its name in the table of folds
-
-MANY_VALUES = 20
-NAME_OF_TIME = re.compile(r"(.*[\W_])?(date|timestamp)|week|month|quarter|period", re.I)
-NAME_OF_GROUP = re.compile(
-    r"(?i:(.*[\W_])?id|id[\W_].*|(customer|client|patient|subject|participant|user|account|group)"
-    r"[\W_]?(id|no|nr|number|code)?)|.*[a-z]I[dD]"
-)
 
 
 def compare(
@@ -88,75 +73,13 @@ def compare(
     """
     chosen, seeds = resolve_methods(methods), repeat_seeds(random_state, n_repeats)
     rows, score = check_rows(X, y, groups, time), score_name(scoring)
-    _warn_of_leaks(rows)
+    warn_of_leaks(rows)
+    warn_of_outliers(rows.X, rows.y)
     if time is not None and groups is None:
         seeds = seeds[:1]  # repeating the same folds would only make the t-test overconfident
     finished = run_nested({DATASET: rows}, chosen, scoring, n_folds, seeds, None, n_jobs, progress)
     table = _table(finished, rows.y, score, make_scorer(scoring, rows.y))
     return (table, fold_table(finished, score)) if return_folds else table
-
-
-def fit_tuned(
-    method: Any,
-    X: Any,
-    y: Any,
-    *,
-    groups: Any = None,
-    time: Any = None,
-    scoring: Scoring = None,
-    probabilities: bool = False,
-    random_state: Seed = 0,
-) -> Pipeline:
-    """Return a pipeline of `make_preprocessor()` and a method, tuned and fitted on all the rows.
-
-    `method` is an entry as for `compare`, which takes the other arguments too, and estimates how
-    well this procedure does. The pipeline remembers its columns, and reads new rows by them.
-
-    With `probabilities`, its `predict_proba` is calibrated on the held-out rows of the inner folds,
-    which respect `groups` and `time`. Its labels stay the same, so they need not be the likeliest.
-    """
-    rows, (seed,) = check_rows(X, y, groups, time), repeat_seeds(random_state, 1)
-    (chosen,) = resolve_methods([method]).values()
-    _warn_of_leaks(rows)
-    chosen = replace(chosen, scorer=make_scorer(scoring, rows.y))
-    point = choose_point(chosen, rows.y, inner_folds(rows, seed), seed)
-    model = with_point(chosen.seeded(seed), point)
-    if probabilities:
-        model = WithProbabilities(model, inner_splits(rows, seed))
-    return Pipeline([("preprocess", make_preprocessor()), ("model", model)]).fit(rows.X, rows.y)
-
-
-def _warn_of_leaks(rows: Rows) -> None:
-    """Shuffled folds flatter a method if rows share an owner, or follow one another in time."""
-    if rows.groups is not None or rows.time is not None or not isinstance(rows.X, pd.DataFrame):
-        return
-    X = settle_kinds(rows.X)
-    for name, column in X.items():
-        kind, sizes = X.attrs["kinds"].get(name, ""), column.value_counts()
-        if len(sizes) > 2 and _looks_like_time(str(name), kind, sizes):
-            finding = "a date. If the model is to predict later rows, give it as time (--time)"
-        elif 2 < len(sizes) < len(column) and _looks_like_group(str(name), kind, sizes):
-            finding = (
-                "an identifier that repeats. If the model is to predict for new ones, give it as "
-                "groups (--group)"
-            )
-        else:
-            continue
-        message = f"Column {quote(name)} looks like {finding}. Shuffled folds may score too high."
-        warnings.warn(message, DataFileWarning, stacklevel=3)
-
-
-def _looks_like_time(name: str, kind: str, sizes: pd.Series) -> bool:
-    unread_dates = kind == CATEGORY and all(map(is_date, sizes.index))
-    return kind.startswith(DATE) or unread_dates or bool(NAME_OF_TIME.fullmatch(name))
-
-
-def _looks_like_group(name: str, kind: str, sizes: pd.Series) -> bool:
-    if kind != CATEGORY and (sizes.index % 1 != 0).any():
-        return False
-    # Whole numbers that measure something seldom all come equally often.
-    names_many = len(sizes) >= MANY_VALUES and (kind == CATEGORY or sizes.nunique() == 1)
-    return names_many or bool(NAME_OF_GROUP.fullmatch(name))
 
 
 def _table(finished: Finished, y: np.ndarray, score: str, scorer: Any) -> pd.DataFrame:

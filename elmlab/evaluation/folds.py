@@ -17,10 +17,15 @@ from sklearn.model_selection import (
 from sklearn.utils import check_consistent_length, column_or_1d
 
 from elmlab.core.labels import check_labels, encode_labels
+from elmlab.datasets.cells import find_name
 from elmlab.datasets.preprocessing import make_preprocessor, settle_kinds
 
 INNER_FOLDS = 3
 Splits = list[tuple[np.ndarray, np.ndarray]]  # the positions of each fold's training and test rows
+
+
+class TooFewRows(ValueError):
+    """A class has too few rows, groups or times for the folds."""
 
 
 class Fold(NamedTuple):
@@ -30,6 +35,9 @@ class Fold(NamedTuple):
     y_test: np.ndarray
     groups: np.ndarray | None = None  # of the training rows, for the inner folds
     time: np.ndarray | None = None
+
+    def training(self) -> "Rows":
+        return Rows(self.X_train, self.y_train, self.groups, self.time)
 
 
 class Rows(NamedTuple):
@@ -69,9 +77,10 @@ def check_rows(X: Any, y: Any, groups: Any = None, time: Any = None) -> Rows:
 def _column_name(table: pd.DataFrame, given: Any, name: str) -> Any:
     if given in table.columns:
         return given
-    if not isinstance(given, str) and -table.shape[1] <= given < table.shape[1]:
-        return table.columns[given]
-    columns = ", ".join(map(str, table.columns))
+    names = {str(column): column for column in table.columns}
+    if (found := find_name(given, list(names))) is not None:
+        return names[found]
+    columns = ", ".join(names)
     raise ValueError(f"There is no column {given!r} to use for {name}. The columns are: {columns}.")
 
 
@@ -128,7 +137,8 @@ def outer_splits(rows: Rows, n_folds: int, seed: int) -> Splits:
         if absent := _absent_classes(rows.y, pair):
             raise ValueError(
                 f"Fold {number} of {n_folds} has no row of class {absent[0]!r} on one side, since "
-                "that class lies in few groups or times. Use fewer folds, or leave that class out."
+                "that class lies in few groups or times. Add rows of it, or leave it out"
+                + (", or try a lower `n_folds`." if n_folds > 2 else ".")
             )
     return splits
 
@@ -142,9 +152,10 @@ def inner_splits(rows: Rows, seed: int) -> Splits:
     splits = _deal(rows, n_folds, seed) if n_groups > 1 and n_cuts else []
     if usable := [pair for pair in splits if not _absent_classes(rows.y, pair)]:
         return usable
-    raise ValueError(
-        "Some training rows have too few groups or times to choose parameters on: no inner fold "
-        "has every class on both sides. Use fewer folds, more rows, or leave out a rare class."
+    raise TooFewRows(
+        "A class lies in too few groups or times: no inner fold has every class in both its "
+        "training and its test rows. Add rows of that class from other groups or times, or leave "
+        "that class out. Without `groups` and `time` it can run, but may score too high."
     )
 
 
@@ -181,10 +192,10 @@ def _check_class_sizes(y: np.ndarray, n_folds: int, inner: bool = False) -> None
     classes, counts = np.unique(y, return_counts=True)
     if counts.min() < n_folds:
         rows, folds = ("training rows", "inner folds") if inner else ("rows", "folds")
-        raise ValueError(
+        raise TooFewRows(
             f"The class {classes.tolist()[counts.argmin()]!r} has {counts.min()} {rows}, fewer "
             f"than the {n_folds} {folds}, so some fold would have none to score. "
-            + ("Merge" if inner else "Use fewer folds, or merge")
+            + ("Merge" if inner or counts.min() < 5 else "Use fewer folds, or merge")
             + " or leave out that class."
         )
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn import metrics
 
+from elmlab.core.labels import minority_code
 from elmlab.core.metrics import gmean_score, gmean_scorer
 from elmlab.evaluation.folds import Fold, Rows, inner_splits, preprocess
 from elmlab.evaluation.grid import Point, one_thread, score_points, with_point
@@ -57,12 +58,11 @@ def make_scorer(scoring: Scoring, y: np.ndarray) -> Any:
             "Use one such as 'f1_macro' or 'balanced_accuracy'."
         )
     metric, options = _OF_THE_MINORITY[name]
-    return metrics.make_scorer(metric, pos_label=classes[_minority(counts)], **options)
+    return metrics.make_scorer(metric, pos_label=classes[minority_code(counts)], **options)
 
 
 def prepare(fold: Fold, seed: int) -> NestedFold:
-    training = Rows(fold.X_train, fold.y_train, fold.groups, fold.time)
-    return NestedFold(preprocess(fold), inner_folds(training, seed))
+    return NestedFold(preprocess(fold), inner_folds(fold.training(), seed))
 
 
 def inner_folds(rows: Rows, seed: int) -> list[Fold]:
@@ -118,7 +118,7 @@ def fold_table(finished: Finished, score: str = "gmean") -> pd.DataFrame:
     for dataset in finished.datasets():
         last = finished.folds(dataset, 0)[-1]
         counts = np.unique(np.concatenate([last.y_train, last.y_test]), return_counts=True)[1]
-        minority, majority = _minority(counts), counts.argmax()
+        minority, majority = minority_code(counts), counts.argmax()
         for key in (key for key in finished.work if key[0] == dataset):
             names = {"dataset": dataset, "method": key[1]}
             if key in finished.failures:
@@ -143,8 +143,3 @@ def fold_table(finished: Finished, score: str = "gmean") -> pd.DataFrame:
     columns = ["dataset", "method", "run", "fold", *scores, "precision_minority", "seconds"]
     columns += ["parameters", *(Failure._fields if finished.failures else [])]
     return pd.DataFrame(rows, columns=columns)
-
-
-def _minority(counts: np.ndarray) -> int:
-    """Return the smallest class's position. Of equals, it is the last, as 1 is of 0 and 1."""
-    return len(counts) - 1 - int(counts[::-1].argmin())

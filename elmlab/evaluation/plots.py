@@ -1,6 +1,8 @@
 """Pictures and print for the tables that `compare` and `rank_methods` return."""
 
-from itertools import cycle
+from collections.abc import Iterable
+from itertools import combinations, cycle
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -44,10 +46,11 @@ def plot_comparison(table: pd.DataFrame, figure: "Figure | None" = None) -> "Fig
         style = {"fmt": marker, "color": color, "markersize": size, "label": verdict}
         left.errorbar(rows[score], rows.index, xerr=rows[f"{score}_std"], **style)
     recalls = ran.filter(regex="^recall_").drop(columns=[score, f"{score}_std"], errors="ignore")
-    for column, marker, color in zip(recalls, cycle(_CLASS_MARKERS), cycle(_CLASS_COLOURS)):
-        label = _as_text(f"class {column.removeprefix('recall_')}")
+    labels = _labels(f"class {column.removeprefix('recall_')}" for column in recalls)
+    looks = cycle(_CLASS_MARKERS), cycle(_CLASS_COLOURS)
+    for column, label, marker, color in zip(recalls, labels, *looks, strict=False):
         right.plot(ran[column], ran.index, marker, color=color, label=label, alpha=0.85)
-    left.set_yticks(ran.index, [_as_text(name) for name in ran["method"]])
+    left.set_yticks(ran.index, _labels(ran["method"]))
     left.set(
         xlabel=f"{_score_name(score)}, ± one standard deviation over folds",
         ylim=(len(ran) - 0.4, -0.6),
@@ -60,14 +63,22 @@ def plot_comparison(table: pd.DataFrame, figure: "Figure | None" = None) -> "Fig
 
 
 def plot_ranking(ranking: pd.DataFrame, figure: "Figure | None" = None) -> "Figure":
-    """Return a critical-difference diagram: mean ranks, with a bar for each run of methods of which
-    no two can be told apart.
+    """Return a critical-difference diagram: mean ranks, and which methods cannot be told apart.
 
+    A bar joins neighbours of which no two differ. A dotted line joins any other pair that does not.
     `ranking` is what `rank_methods` returns. Give an empty `figure` to draw there.
     """
+    ranking = ranking.sort_values("mean_rank", kind="stable", ignore_index=True)
     ranks, runs = ranking["mean_rank"].to_numpy(), _tied_runs(ranking)
-    figure = figure or new_figure(7.5, 1.6 + 0.26 * (len(ranks) + len(runs) / 2))
-    axes, bottom = figure.subplots(), len(ranks) + len(runs) / 2
+    pairs = [
+        [a, b]
+        for a, b in combinations(ranking.index, 2)
+        if ranking["method"][b] in ranking["tied_with"][a]
+        and not any(first <= a and b <= last for first, last in runs)
+    ]
+    bottom = len(ranks) + (len(runs) + len(pairs)) / 2
+    figure = figure or new_figure(7.5, 1.6 + 0.26 * bottom)
+    axes = figure.subplots()
     axes.vlines(ranks, range(len(ranks)), bottom, color=GREY, linewidth=0.6)
     axes.plot(ranks, range(len(ranks)), "o", color=BLUE)
     too_few = (ranking["verdict"] == TOO_FEW).any()
@@ -75,11 +86,15 @@ def plot_ranking(ranking: pd.DataFrame, figure: "Figure | None" = None) -> "Figu
         label = None if row else TOO_FEW if too_few else "cannot be told apart (Wilcoxon, Holm)"
         ends = ranks[first] - 0.02, ranks[last] + 0.02
         axes.plot(ends, [len(ranks) - 0.2 + row / 2] * 2, color="black", linewidth=3, label=label)
-    axes.set_yticks(range(len(ranks)), [_as_text(name) for name in ranking["method"]])
+    for row, pair in enumerate(pairs):
+        label = None if row else "the two ends cannot be told apart"
+        height = len(ranks) - 0.2 + (len(runs) + row) / 2
+        axes.plot(ranks[pair], [height] * 2, "o:", color="black", markersize=4, label=label)
+    axes.set_yticks(range(len(ranks)), _labels(ranking["method"]))
     axes.set(xlabel="mean rank (1 is best)", xlim=(0.8, len(ranks) + 0.2), ylim=(bottom, -0.7))
     axes.set_title(f"Friedman's p = {ranking['friedman_p'].iloc[0]:.2g}", loc="left", fontsize=10)
     axes.grid(axis="y", alpha=0.3)
-    if runs:
+    if runs or pairs:
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderpad=0)
     return figure
 
@@ -113,7 +128,9 @@ def _score_name(column: str) -> str:
     return "G-mean" if column == "gmean" else column
 
 
-def _as_text(label: object) -> str:
-    """Shorten a user's label, and keep matplotlib from reading a pair of $ as mathematics."""
-    text = str(label)
-    return (text if len(text) <= 24 else text[:23] + "…").replace("$", r"\$")
+def _labels(names: Iterable[object]) -> list[str]:
+    """Shorten long names, unless that makes two alike. Keep a pair of $ from being mathematics."""
+    texts = [str(name) for name in names]
+    short = [text if len(text) <= 24 else f"{text[:12]}…{text[-11:]}" for text in texts]
+    labels = (s if short.count(s) == 1 else fill(t, 40) for s, t in zip(short, texts, strict=True))
+    return [label.replace("$", r"\$") for label in labels]

@@ -1,142 +1,95 @@
-"""A fitted model at work: its probabilities, its file, and its predictions for new rows.
+"""A fitted model's predictions for the rows of a file or a frame."""
 
-A saved model refers to `WithProbabilities` by name, so it must stay here.
-"""
-
-import pickle
-import warnings
 from copy import copy
-from importlib.metadata import version
 from os import PathLike
-from pathlib import Path
-from platform import python_version
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.pipeline import Pipeline
 
-from elmlab.datasets.cells import distinct_names
-from elmlab.datasets.columns import CATEGORY, quote, read_columns
-from elmlab.datasets.files import replacing
-from elmlab.datasets.preprocessing import BLANK, ColumnEncoder, select_columns
+from elmlab.datasets.cells import distinct_names, find_name
+from elmlab.datasets.columns import CATEGORY, Column, read_columns
+from elmlab.datasets.preprocessing import ColumnEncoder, meaning, select_columns
 from elmlab.datasets.reading import read_cells, warn
-from elmlab.evaluation.store import SAME_RESULTS_AS
-
-PACKAGES = ("elmlab", "scikit-learn", "imbalanced-learn", "numpy", "scipy", "pandas")
-
-
-class WithProbabilities(ClassifierMixin, BaseEstimator):
-    """A classifier that keeps its own labels, and gains calibrated probabilities.
-
-    For each split of `cv`, a copy is fitted on the training rows, and a sigmoid maps its scores to
-    the test rows' classes. The probabilities are the copies' mean. The labels come from one fit to
-    all the rows, because the likeliest class is seldom the rare one.
-    """
-
-    def __init__(self, estimator: Any, cv: Any = 3) -> None:
-        self.estimator, self.cv = estimator, cv
-
-    def fit(self, X: Any, y: Any) -> Self:
-        self.estimator_ = clone(self.estimator).fit(X, y)
-        self.calibrated_ = CalibratedClassifierCV(self.estimator, cv=self.cv, ensemble=True)
-        self.classes_ = self.calibrated_.fit(X, y).classes_
-        return self
-
-    def predict(self, X: Any) -> np.ndarray:
-        return self.estimator_.predict(X)
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return self.calibrated_.predict_proba(X)
-
-
-def save_model(model: Pipeline, path: str | PathLike[str]) -> None:
-    """Pickle a fitted model, with the package versions as `versions_`.
-
-    An interrupted write leaves the old file whole.
-    """
-    stamped = copy(model)
-    stamped.versions_ = _versions()
-    with replacing(path) as draft:
-        draft.write_bytes(pickle.dumps(stamped))
-
-
-def load_model(path: str | PathLike[str]) -> Pipeline:
-    """Unpickle a model, and warn if other package versions saved it.
-
-    Opening a pickle can run any code, so open only one that you trust.
-    """
-    data = Path(path).expanduser().read_bytes()
-    try:
-        model = pickle.loads(data) if data.startswith(pickle.PROTO) else None
-    except Exception as error:  # a damaged pickle can raise anything
-        raise ValueError(
-            f"{path} is damaged, or other package versions saved it: {quote(error)}. Fit it again."
-        ) from error
-    if not isinstance(model, Pipeline):
-        raise ValueError(f"{path} is not a saved model. Make one with `elmlab fit`.")
-    saved, here = getattr(model, "versions_", {}), _versions()
-    if saved.get("elmlab") in SAME_RESULTS_AS:
-        here["elmlab"] = saved["elmlab"]
-    if changes := [f"{name} {old}" for name, old in saved.items() if old != here.get(name)]:
-        warnings.warn(
-            f"The model was saved under other versions: {', '.join(changes)}. "
-            "To be sure of its predictions, fit it again.",
-            stacklevel=2,
-        )
-    return model
+from elmlab.evaluation.calibration import WithProbabilities  # older pickles look for it here
 
 
 def predict_table(
-    model: Pipeline,
+    model: Any,
     rows: str | PathLike[str] | pd.DataFrame,
     *,
     sep: str | None = None,
     encoding: str | None = None,
     sheet: str | int | None = None,
 ) -> pd.DataFrame:
-    """Return every row of a file or a frame, in order and as it came, with the model's answer.
+    """Return every row of a file or a frame, in order and as it came, with the model's prediction.
 
-    The new columns are `prediction`, and a `probability_CLASS` for each class if `fit_tuned` was
-    asked for probabilities. A file is read by the kinds of column that the model learnt. `sep`,
-    `encoding` and `sheet` are as for `read_dataset`.
+    The new columns are `prediction`, and a `probability_CLASS` for each class if the model is
+    calibrated. A file is read by the kinds of column that the model learnt. `sep`, `encoding` and
+    `sheet` are as for `read_dataset`.
     """
-    encoder: Any = model
-    while isinstance(encoder, Pipeline):
-        encoder = encoder[0]
-    names, notes = list(getattr(encoder, "feature_names_in_", [])), []
-    if not isinstance(rows, pd.DataFrame):
-        if not names:
-            raise ValueError("The model was fitted on rows with no column names, so give a frame.")
+    encoder, notes = _nested(model, 0)[-1], []
+    names = list(getattr(encoder, "feature_names_in_", []))
+    is_ours = isinstance(encoder, ColumnEncoder)
+    if isinstance(rows, pd.DataFrame):
+        table = features = rows
+    else:
         cells = read_cells(rows, sep=sep, encoding=encoding, sheet=sheet, expected=names)
         table, notes = cells.table, cells.warnings
-        # Where every column is a tick or a blank, a row of blanks is a case like any other.
-        if all(BLANK in getattr(encoder, "categories_", {}).get(name, ()) for name in names):
+        if is_ours and encoder.has_only_ticks():
             table = table.reindex(table.index.union(cells.blank_lines), fill_value="")
             table.index.name = "line"
-    else:
-        table = rows
-    as_it_is = table is rows or isinstance(encoder, ColumnEncoder)
-    Z = model[:-1].transform(table if as_it_is else _read_for_first_release(encoder, table, names))
-    answers = {"prediction": model[-1].predict(Z)}
-    if isinstance(model[-1], WithProbabilities):
-        headings = [f"probability_{label}" for label in model[-1].classes_]
-        answers |= dict(zip(headings, model[-1].predict_proba(Z).T, strict=True))
-    own_names = distinct_names([*answers, *table.columns], notes)[len(answers) :]
+        features = table if is_ours and names else _read_for_other_model(encoder, table, names)
+    if is_ours and not encoder.warn_far:  # a pipeline that `fit_tuned` did not make
+        copy(encoder).set_params(warn_unseen=False, warn_far=True).transform(features)
+    labels, probabilities = _decide(model, features)
+    new = {"prediction": labels}
+    new |= {f"probability_{c}": p for c, p in zip(model.classes_, probabilities.T, strict=False)}
+    own_names = distinct_names([*new, *table.columns], notes)[len(new) :]
     warn(notes)
-    result = table.set_axis(own_names, axis="columns").assign(**answers)
+    result = table.set_axis(own_names, axis="columns").assign(**new)
     return result if table is rows else result.reset_index(drop=True)
 
 
-def _read_for_first_release(columns: Any, table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """The first release's preprocessor knows its nominal columns, but cannot read text by them."""
-    masks = {step: mask for step, _, mask in getattr(columns, "transformers_", [])}
-    nominal = np.array(names)[masks.get("categories", [])]
-    kinds = dict.fromkeys(nominal.tolist(), CATEGORY)
-    return read_columns(select_columns(table, names), kinds, lambda note: warn([note]))
+def confusion_table(model: Any, table: pd.DataFrame) -> pd.DataFrame:
+    """Count the rows of `predict_table` by true and predicted class, if it has the target."""
+    target = getattr(model, "target_", None)
+    name = find_name("prediction.1" if target == "prediction" else target, list(table.columns))
+    if not isinstance(target, str) or name is None:
+        return pd.DataFrame()
+    column, classes = Column(table[name]), [str(label) for label in model.classes_]
+    spelt = {meaning(label): label for label in classes}
+    known = {t: t if t in classes else spelt.get(meaning(t), t) for t in column.count()}
+    truth, predicted = column.replace(known), table["prediction"].astype(str)
+    counts = pd.crosstab(truth, predicted, rownames=["true"], colnames=["predicted"])
+    return counts.reindex(columns=classes, fill_value=0)
 
 
-def _versions() -> dict[str, str]:
-    return {"python": python_version(), **{name: version(name) for name in PACKAGES}}
+def _nested(model: Any, step: int) -> list[Any]:
+    """Return a model and those inside it: a pipeline's first or last step, or a wrapper's fit."""
+    if isinstance(model, Pipeline):
+        return [model, *_nested(model[step], step)]
+    inner = getattr(model, "calibrated_classifiers_", [model])[0]
+    for name in "best_estimator_", "estimator_", "estimator":
+        if hasattr(vars(inner).get(name), "classes_"):
+            return [model, *_nested(getattr(inner, name), step)]
+    return [model]
+
+
+def _decide(model: Any, X: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return the predictions, and the probabilities: none, unless they are calibrated."""
+    if type(model) is Pipeline and len(model) > 1 and isinstance(model[-1], WithProbabilities):
+        return model[-1].decide(model[:-1].transform(X))
+    kinds = WithProbabilities | CalibratedClassifierCV
+    calibrated = any(isinstance(part, kinds) for part in _nested(model, -1))
+    return model.predict(X), model.predict_proba(X) if calibrated else np.empty(0)
+
+
+def _read_for_other_model(first_step: Any, table: pd.DataFrame, names: list[str]) -> Any:
+    """Read text for a model that cannot, such as the first release's, or one fitted on an array."""
+    masks = {step: mask for step, _, mask in getattr(first_step, "transformers_", [])}
+    kinds = dict.fromkeys(np.array(names)[masks.get("categories", [])].tolist(), CATEGORY)
+    read = read_columns(select_columns(table, names or list(table)), kinds, lambda n: warn([n]))
+    return read if names else read.set_axis(pd.RangeIndex(read.shape[1]), axis="columns")

@@ -13,6 +13,7 @@ MOST_EXACT_PAIRS = 500  # counting the signs' patterns takes time n³
 
 DIFFERENT, SAME, TOO_FEW = "different", "no difference", "too few datasets to tell"
 BEST, TIED, BEHIND = "best", "cannot be told from the best", "behind"
+FIRST, AHEAD = "first by mean rank", "ahead of the first"  # if every method is beaten by another
 
 
 class TTest(NamedTuple):
@@ -101,22 +102,28 @@ def rank_methods(scores: pd.DataFrame, *, score: str = "gmean") -> pd.DataFrame:
         score: The column to rank by. Higher is better.
 
     Returns:
-        A row for each method, best first. `mean_rank` is 1 for a method that always comes first,
-        and the mean score follows it. `p_value` is that of `compare_pairs` against the first
-        method, which `verdict` puts in words. `tied_with` names the methods that cannot be told
-        from this one. `friedman_p`, the same in every row, tests whether all rank alike.
+        A row for each method. The best comes first: the best ranked that no other beats in
+        `compare_pairs`. The rest follow by `mean_rank`, which is 1 for a method that always wins.
+        The next column is the mean score. `p_value` is that of `compare_pairs` against the best,
+        and `verdict` puts it in words. `tied_with` names the methods that cannot be told from
+        this one. `friedman_p`, the same in every row, tests whether all rank alike.
     """
     means, pairs = _means(scores, score), compare_pairs(scores, score=score)
     pairs = pd.concat([pairs, pairs.rename(columns={"a": "b", "b": "a"})]).set_index(["a", "b"])
-    ranks, names, best = _ranks(means), list(means), means.columns[0]
-    words = {DIFFERENT: BEHIND, SAME: TIED, TOO_FEW: TOO_FEW}
+    # Mean ranks count only wins. The test also weighs their sizes, so the two can disagree.
+    beaten = {a for (a, b), better in pairs["better"].items() if better == b}
+    best = min(means, key=beaten.__contains__)
+    names = [best, *means.columns.drop(best)]
+    means, words = means[names], {DIFFERENT: BEHIND, SAME: TIED, TOO_FEW: TOO_FEW}
+    ranks, rest = _ranks(means), [(name, pairs.loc[(best, name), :]) for name in names[1:]]
+    verdicts = [AHEAD if pair["better"] == b else words[pair["verdict"]] for b, pair in rest]
     return pd.DataFrame(
         {
             "method": names,
             "mean_rank": ranks.mean().to_numpy(),
             score: means.mean().to_numpy(),
-            "p_value": [1.0, *(pairs["p_holm"][best, name] for name in names[1:])],
-            "verdict": [BEST, *(words[pairs["verdict"][best, name]] for name in names[1:])],
+            "p_value": [1.0, *(pair["p_holm"] for _, pair in rest)],
+            "verdict": [FIRST if best in beaten else BEST, *verdicts],
             "tied_with": [
                 tuple(b for b in names if b != a and pairs["verdict"][a, b] != DIFFERENT)
                 for a in names
@@ -133,7 +140,8 @@ def compare_pairs(scores: pd.DataFrame, *, score: str = "gmean") -> pd.DataFrame
         A row for each pair, `a` being the better ranked: the mean `difference` a − b, the `p` of
         `signed_rank_test`, `p_holm`, which Holm's method has corrected for the number of pairs,
         and a `verdict` from that. More methods need more datasets before any pair can differ:
-        two need 6, and five need 9. With fewer, the verdict says so.
+        two need 6, and five need 9. With fewer, the verdict says so. For a pair that differs,
+        `better` names the method with the larger sum of signed ranks. It need not be `a`.
     """
     means = _means(scores, score)
     pairs = pd.DataFrame(combinations(means, 2), columns=["a", "b"])
@@ -144,7 +152,9 @@ def compare_pairs(scores: pd.DataFrame, *, score: str = "gmean") -> pd.DataFrame
     pairs["p_holm"] = (rising * np.arange(len(pairs), 0, -1)).cummax().clip(upper=1)
     powerless = (_least_p(len(means)) * len(pairs) >= LEVEL) & np.any(differences, axis=1)
     pairs["verdict"] = pairs["p_holm"].map(_verdict).mask(powerless, TOO_FEW)
-    return pairs
+    a_leads = [np.sign(d[d != 0]) @ stats.rankdata(abs(d[d != 0])) > 0 for d in differences]
+    better = pairs["a"].where(a_leads, pairs["b"]).astype(object)
+    return pairs.assign(better=better.where(pairs["verdict"] == DIFFERENT, ""))
 
 
 def _means(scores: pd.DataFrame, score: str) -> pd.DataFrame:

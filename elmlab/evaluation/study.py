@@ -17,6 +17,7 @@ from sklearn.utils import check_random_state, check_scalar
 
 from elmlab.core.features import Seed
 from elmlab.datasets.bundled import load_dataset
+from elmlab.datasets.unusual import warn_of_outliers
 from elmlab.evaluation.folds import Fold, Rows, check_rows, inner_splits, run_seed, split
 from elmlab.evaluation.methods import Method, resolve_methods
 from elmlab.evaluation.nested import NESTED, Scoring, fold_table, make_scorer, score_name
@@ -131,9 +132,10 @@ def _checked(name: str, pair: Any, n_folds: int) -> Rows:
     try:
         rows = check_rows(*pair)
         for fold in split(rows, n_folds):
-            inner_splits(Rows(fold.X_train, fold.y_train), seed=0)
+            inner_splits(fold.training(), seed=0)
     except ValueError as error:
         raise ValueError(f"In the dataset {name!r}: {error}") from error
+    warn_of_outliers(rows.X, rows.y, f"In the dataset {name!r}: ")
     return rows
 
 

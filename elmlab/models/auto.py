@@ -11,6 +11,7 @@ from sklearn.utils import check_random_state
 from elmlab.core.features import Seed
 from elmlab.core.leave_one_out import best_threshold, leave_one_out, squared_hinge_loss
 from elmlab.core.nystrom import NystromFeatures, draw_centres
+from elmlab.core.outliers import clip_outliers, ordinary_ranges
 from elmlab.models.base import Classifier, training_set
 from elmlab.models.sigmoid import balanced_costs
 
@@ -35,6 +36,9 @@ class AutoELM(Classifier):
     It fits a candidate for each kernel, width and C, and averages the ten with the lowest
     leave-one-out loss. The average's leave-one-out outputs then teach it how to decide: by a
     threshold for two classes, and by a logistic regression on all the outputs for more.
+
+    An outlier, such as 999999 among ages, is first moved to the end of its column's ordinary
+    range. Otherwise it would set the column's scale, and the other values would all look alike.
 
     Args:
         random_state: Draws the centres: 200 for two classes, and 400 for more, but at least one
@@ -63,7 +67,8 @@ class AutoELM(Classifier):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows X and their labels y."""
         X, T, codes = training_set(self, X, y)
-        counts = np.bincount(codes)
+        self._ordinary = ordinary_ranges(X, codes)
+        X, counts = clip_outliers(X, self._ordinary, widths=0), np.bincount(codes)
         two_classes = len(counts) == 2
         spread = X.std(axis=0) if two_classes else spread_within_classes(X, codes)
         # An infinite scale silences a constant feature, whatever a new row holds there.
@@ -121,7 +126,9 @@ class AutoELM(Classifier):
         return np.sum([h(Z) @ beta for h, beta in self._betas.items()], axis=0)
 
     def _outputs(self, X: np.ndarray) -> np.ndarray:
-        combiner = getattr(self, "combiner_", None)  # a model pickled by an older elmlab has none
+        if hasattr(self, "_ordinary"):  # a model pickled by an older elmlab may lack these two
+            X = clip_outliers(X, self._ordinary)
+        combiner = getattr(self, "combiner_", None)
         if combiner is None:
             return self._average(X) - self.threshold_
         return self._average(X) @ combiner.coef_.T + combiner.intercept_

@@ -81,8 +81,11 @@ def _one_of(*options: str) -> tuple[Callable[[Any], bool], str]:
     return lambda value: isinstance(value, str) and value in options, f"one of {options}"
 
 
+_POSITIVE = _is_positive, "a positive, finite number"
 _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
-    **dict.fromkeys(["C", "sigma", "weight_range"], (_is_positive, "a positive, finite number")),
+    **dict.fromkeys(["C", "sigma", "weight_range"], _POSITIVE),
+    "miss_cost": _POSITIVE,
+    "recall": (lambda share: _is_positive(share) and share <= 1, "above 0, and at most 1"),
     **dict.fromkeys(["n_hidden", "n_rounds", "max_iter"], (_is_count, "a whole number, 1 or more")),
     "n_bags": (lambda n: n is None or _is_count(n), "None or a whole number, 1 or more"),
     "tol": (lambda tol: isinstance(tol, Real) and 0 <= float(tol) < np.inf, "finite, 0 or more"),

@@ -27,7 +27,7 @@ from elmlab import (
     predict_table,
     save_model,
 )
-from elmlab.evaluation import predicting
+from elmlab.evaluation import saving
 
 pytestmark = pytest.mark.filterwarnings("ignore::elmlab.DataFileWarning")
 
@@ -222,7 +222,7 @@ def test_a_model_saved_under_other_versions_says_so(model, rows, tmp_path, monke
     with warnings.catch_warnings(action="error"):
         loaded = load_model(tmp_path / "model.pkl")
     assert_allclose(loaded.predict_proba(rows), model.predict_proba(rows))
-    monkeypatch.setattr(predicting, "python_version", lambda: "9.9")
+    monkeypatch.setattr(saving, "python_version", lambda: "9.9")
     with pytest.warns(UserWarning, match=r"other versions: python 3\.\S+ To be sure"):
         load_model(tmp_path / "model.pkl")
 

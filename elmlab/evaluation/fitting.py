@@ -1,0 +1,111 @@
+"""Tuning one method, fitting it to all the rows, and estimating how good the result is."""
+
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import precision_recall_fscore_support
+from sklearn.model_selection import StratifiedKFold
+from sklearn.pipeline import Pipeline
+
+from elmlab.core.features import Seed
+from elmlab.datasets.preprocessing import make_preprocessor
+from elmlab.evaluation.calibration import WithProbabilities
+from elmlab.evaluation.folds import INNER_FOLDS, Rows, TooFewRows, check_rows, inner_splits
+from elmlab.evaluation.grid import with_point
+from elmlab.evaluation.leaks import warn_of_leaks
+from elmlab.evaluation.methods import Method, resolve_methods
+from elmlab.evaluation.nested import Scoring, choose_point, inner_folds, make_scorer
+from elmlab.evaluation.study import repeat_seeds
+from elmlab.models.base import check_arguments
+
+
+def fit_tuned(
+    method: Any,
+    X: Any,
+    y: Any,
+    *,
+    groups: Any = None,
+    time: Any = None,
+    scoring: Scoring = None,
+    probabilities: bool = False,
+    miss_cost: float | None = None,
+    recall: float | None = None,
+    report: bool = False,
+    random_state: Seed = 0,
+) -> Pipeline:
+    """Return a pipeline of `make_preprocessor()` and a method, tuned and fitted on all the rows.
+
+    `method` is an entry as for `compare`, which describes the arguments that are not listed here.
+    The pipeline remembers its columns, and reads new rows by them.
+
+    Args:
+        probabilities: Whether to calibrate `predict_proba`, on the held-out rows of the inner
+            folds. With two classes, the model then predicts `model[-1].rare_class_` where that
+            class's probability is above `model[-1].threshold_`. The threshold is the method's
+            own, unless you give one of the next two arguments. Each implies `probabilities`.
+        miss_cost: The cost K of a false negative, if a false positive costs 1. The threshold is
+            then 1 / (1 + K).
+        recall: The threshold is the highest that finds this share of the rare held-out rows.
+        report: Whether to set `model.report_`, a table of each `class` with its held-out `rows`,
+            `recall` and `precision`. Its `attrs["obtained"]` says how they were measured.
+    """
+    rows, (seed,) = check_rows(X, y, groups, time), repeat_seeds(random_state, 1)
+    ((name, chosen),) = resolve_methods([method]).items()
+    given = {"miss_cost": miss_cost, "recall": recall}
+    check_arguments(threshold := {key: v for key, v in given.items() if v is not None})
+    if len(threshold) > (len(np.unique(rows.y)) == 2):
+        raise ValueError("Give only one of `miss_cost` and `recall`, and only for two classes.")
+    chosen = replace(chosen, scorer=make_scorer(scoring, rows.y))
+    warn_of_leaks(rows)
+    if scoring is not None and len(chosen.points(rows.y)) == 1:
+        message = f"{name} has no hyperparameter to tune, so `scoring` changes nothing. "
+        warnings.warn(message + "To move a threshold, give `miss_cost` or `recall`.", stacklevel=2)
+    model = _fit(chosen, rows, seed, threshold, probabilities)
+    model.target_ = getattr(y, "name", None)
+    if report:
+        model.report_ = _report(lambda part: _fit(chosen, part, seed, threshold), rows, seed)
+    return model
+
+
+def _fit(
+    method: Method, rows: Rows, seed: int, threshold: dict[str, float], probabilities: bool = False
+) -> Pipeline:
+    inner = inner_folds(rows, seed) if len(method.points(rows.y)) > 1 else []
+    model = with_point(method.seeded(seed), choose_point(method, rows.y, inner, seed))
+    if probabilities or threshold:
+        cv, labels = inner_splits(rows, seed), rows.y
+        if rows.groups is None and rows.time is None:  # the same splits, but for any rows
+            cv, labels = StratifiedKFold(INNER_FOLDS, shuffle=True, random_state=seed), None
+        model = WithProbabilities(model, cv, labels, **threshold)
+    preprocess = make_preprocessor()
+    pipeline = Pipeline([("preprocess", preprocess), ("model", model)]).fit(rows.X, rows.y)
+    preprocess[0].warn_far = True  # only after the fit, which has its own warning for outliers
+    return pipeline
+
+
+def _report(fit: Callable[[Rows], Pipeline], rows: Rows, seed: int) -> pd.DataFrame:
+    """Repeat the whole fit in each fold. Rows that helped to tune it would score too high."""
+    results = []
+    for fold in (rows.fold(*pair) for pair in inner_splits(rows, seed)):
+        with suppress(TooFewRows), warnings.catch_warnings(action="ignore"):  # given once already
+            results.append((fold.y_test, fit(fold.training()).predict(fold.X_test)))
+    if not results:
+        warnings.warn("A class is too small to measure recall on held-out rows.", stacklevel=3)
+        return pd.DataFrame(columns=["class", "rows", "recall", "precision"])
+    truth, predicted = map(np.concatenate, zip(*results, strict=True))
+    precision, recall, _, n = precision_recall_fscore_support(
+        truth, predicted, zero_division=np.nan
+    )
+    table = pd.DataFrame({"class": np.unique(truth), "rows": n, "recall": recall})
+    tested = "later rows" if rows.time is not None else "the other rows"
+    tested += " from other groups" if rows.groups is not None else ""
+    table.attrs["obtained"] = (
+        f"Measured on held-out rows, in {len(results)} of {INNER_FOLDS} folds. Each repeated the "
+        f"whole fit, with its tuning and threshold, on part of the rows, and predicted {tested}."
+    )
+    return table.assign(precision=precision)

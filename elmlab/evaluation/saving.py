@@ -1,0 +1,62 @@
+"""A fitted model's file: a pickle, with the package versions that wrote it."""
+
+import pickle
+import warnings
+from copy import copy
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from platform import python_version
+from typing import Any
+
+from sklearn.utils.validation import check_is_fitted
+
+from elmlab.datasets.columns import quote
+from elmlab.datasets.files import replacing
+from elmlab.evaluation.store import SAME_RESULTS_AS
+
+PACKAGES = ("elmlab", "scikit-learn", "imbalanced-learn", "numpy", "scipy", "pandas")
+
+
+def save_model(model: Any, path: str | PathLike[str]) -> None:
+    """Pickle a fitted model, with the package versions as `versions_`.
+
+    An interrupted write leaves the old file whole.
+    """
+    if not hasattr(model, "predict"):
+        raise ValueError(f"A {type(model).__name__} that cannot predict is not a model to save.")
+    check_is_fitted(model)
+    stamped = copy(model)
+    stamped.versions_ = _versions()
+    with replacing(path) as draft:
+        draft.write_bytes(pickle.dumps(stamped))
+
+
+def load_model(path: str | PathLike[str]) -> Any:
+    """Unpickle a model, and warn if other package versions saved it.
+
+    Opening a pickle can run any code, so open only one that you trust.
+    """
+    data = Path(path).expanduser().read_bytes()
+    try:
+        model = pickle.loads(data) if data.startswith(pickle.PROTO) else None
+    except Exception as error:  # a damaged pickle can raise anything
+        raise ValueError(
+            f"{path} is damaged, or other package versions saved it: {quote(error)}. Fit it again."
+        ) from error
+    if not hasattr(model, "predict"):
+        raise ValueError(f"{path} is not a saved model. Make one with elmlab fit, or save_model.")
+    saved, here = getattr(model, "versions_", {}), _versions()
+    if saved.get("elmlab") in SAME_RESULTS_AS:
+        here["elmlab"] = saved["elmlab"]
+    if changes := [f"{name} {old}" for name, old in saved.items() if old != here.get(name)]:
+        warnings.warn(
+            f"The model was saved under other versions: {', '.join(changes)}. "
+            "To be sure of its predictions, fit it again.",
+            stacklevel=2,
+        )
+    return model
+
+
+def _versions() -> dict[str, str]:
+    return {"python": python_version(), **{name: version(name) for name in PACKAGES}}
