@@ -3,7 +3,17 @@
 import argparse
 from importlib import import_module
 
-NAMES = ("grids", "large_fit", "autoelm", "reading", "comparing", "lessons", "sliders")
+NAMES = (
+    "grids",
+    "large_fit",
+    "autoelm",
+    "outliers",
+    "reading",
+    "predicting",
+    "comparing",
+    "lessons",
+    "sliders",
+)
 
 
 def main() -> None:

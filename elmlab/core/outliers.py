@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-GAP = 3  # an outlier lies beyond an empty gap this many times as wide as the other values' range
+GAP = 10  # an outlier lies beyond an empty gap this many times as wide as the other values' range
 
 
 def ordinary_ranges(X: np.ndarray, y: ArrayLike | None = None) -> np.ndarray:

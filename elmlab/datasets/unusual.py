@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from elmlab.core.outliers import is_far, ordinary_ranges
+from elmlab.core.outliers import GAP, is_far, ordinary_ranges
 from elmlab.datasets.columns import DataFileWarning, place, quote
 
 REPORTED = "outliers_reported"  # in a frame's attrs, so that a file's outliers get one warning
-OUTLIER_WIDTHS, NEW_ROW_WIDTHS = 10, 1  # how far outside a range is too far, in widths of it
+NEW_ROW_WIDTHS = 1  # how far outside the training range is too far, in widths of that range
 MOST_COLUMNS = 8
 
 
@@ -18,7 +18,7 @@ def outlier_notes(X: Any, y: Any) -> list[str]:
     """Return a message if some training values would flatten their columns in scaling."""
     numbers = pd.DataFrame(X).select_dtypes("number")
     ranges = ordinary_ranges(numbers.to_numpy(float, na_value=np.nan), y)
-    if not (found := _far_values(numbers, ranges, OUTLIER_WIDTHS)):
+    if not (found := _far_values(numbers, ranges, GAP)):
         return []
     return [
         f"Some values are far from the rest of their column: {found}. After scaling, the other "
