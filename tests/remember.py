@@ -14,10 +14,12 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 import elmlab
 import elmlab.teaching
 from elmlab.datasets.files import replacing
+from elmlab.evaluation.fingerprints import DeepFingerprint
 
 SLOWEST = {elmlab: ["compare", "grid_scores", "study"], elmlab.teaching: ["held_out_scores"]}
 
@@ -49,6 +51,8 @@ def _in_full(value):
     """Describe an argument. `joblib.Memory` would pickle it, and fail on a cell's own class."""
     if isinstance(value, pd.DataFrame | pd.Series):
         return value.to_csv(), [str(kind) for kind in pd.DataFrame(value).dtypes]
-    if hasattr(value, "get_params"):
-        return type(value).__name__, value.get_params(deep=False)
+    if hasattr(value, "get_params"):  # by its code, since a cell may redefine a class
+        return DeepFingerprint(clone(value)).hash
+    if callable(value):
+        return DeepFingerprint(value).hash
     return value.tolist() if isinstance(value, np.ndarray) else repr(value)

@@ -2,10 +2,14 @@
 
 import argparse
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
 
 from elmlab.commands import options
-from elmlab.datasets.files import write_table
-from elmlab.evaluation.predicting import confusion_table, predict_table
+from elmlab.datasets.files import replacing, write_table
+from elmlab.evaluation.predicting import confusion_table, predict_blocks
 from elmlab.evaluation.saving import load_model
 
 HELP = "Write a file's rows with a saved model's predictions and probabilities."
@@ -23,10 +27,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     options.check_output(arguments.out, arguments.model, arguments.file)
     model = load_model(arguments.model)
-    table = predict_table(model, arguments.file, **options.file_options(arguments))
-    write_table(table, arguments.out)
-    print(f"Wrote {len(table):,} {'row' if len(table) == 1 else 'rows'} to {arguments.out}")
-    if not (counts := confusion_table(model, table)).empty:
+    n_rows, counts = 0, []
+    with replacing(arguments.out) as draft, draft.open("wb") as out, TemporaryDirectory() as folder:
+        for block in predict_blocks(model, arguments.file, **options.file_options(arguments)):
+            later: dict[str, Any] = {"header": False, "encoding": "utf-8"} if n_rows else {}
+            write_table(block, part := Path(folder, "part.csv"), **later)
+            out.write(part.read_bytes())
+            n_rows += len(block)
+            counts.append(confusion_table(model, block))
+    print(f"Wrote {n_rows:,} {'row' if n_rows == 1 else 'rows'} to {arguments.out}")
+    if not (matrix := pd.concat(counts)).empty:
         print("\nThe file has the true classes too. This is the confusion matrix:")
-        print(counts.to_string())
+        print(matrix.groupby("true").sum().to_string())
     return 0

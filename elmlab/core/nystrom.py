@@ -43,4 +43,9 @@ class NystromFeatures:
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         """Return H, with a column for each centre."""
-        return np.exp(cdist(X, self.centres, self.metric) / -self.length) @ self.whitening
+        return self.similarities(cdist(X, self.centres, self.metric)) @ self.whitening
+
+    def similarities(self, distances: np.ndarray) -> np.ndarray:
+        """Return k(x) for each row, from its distances to the centres."""
+        K = distances / -self.length
+        return np.exp(K, out=K)  # in place, because K is large

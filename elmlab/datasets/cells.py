@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count, zip_longest
 from statistics import mode
@@ -41,6 +41,7 @@ class Cells:
     values: dict[str, list[str]] = field(default_factory=dict)
     outputs: list[str] = field(default_factory=list)
     blank_lines: list[int] = field(default_factory=list)  # of rows whose cells are all empty
+    text_blocks: Callable[[], Iterable[pd.DataFrame]] | None = None  # a long table, read again
 
 
 def make_cells(names: Sequence[str], rows: list[Row], form: str, warnings: list[str]) -> Cells:
@@ -165,7 +166,7 @@ def _align(rows: list[Row], form: str) -> list[Row]:
         if len(row) < least or filled(row[len(first) :]):
             raise ValueError(
                 f"Line {line} has {len(row)} cells, but line {first_line} has {len(first)}, when "
-                f"read as {form}. Look for a lost cell or a stray separator, or give sep."
+                f"read as {form}. Look for a lost cell or an extra separator, or give `sep`."
             )
         row += [""] * (len(first) - len(row))
     return [(line, row[: len(first)]) for line, row in [(first_line, first), *body]]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 from unicodedata import normalize
@@ -14,6 +15,7 @@ import pandas as pd
 NUMBER, CATEGORY, DATE = "number", "category", "date"
 DECIMAL_COMMA, THOUSANDS_COMMA = "number, decimal comma", "number, thousands comma"
 DAY_FIRST, MONTH_FIRST = "date, day first", "date, month first"
+PERCENT = ", with a percent sign"  # this can follow any kind of number
 
 MISSING = {"", "?", "<null>"}
 # These mean "missing" only among numbers and dates. Elsewhere, NA may be North America.
@@ -96,12 +98,18 @@ def read_columns(table: pd.DataFrame, kinds: Mapping[Any, str], warn: Warn) -> p
     A column is read by its kind in `kinds`, and any other by what it holds. Dates become days since
     1970. The result's `attrs["kinds"]` has the kind of each column that is not plain numbers.
     """
-    read, found, numbers = {}, dict(kinds), {}
+    read, found, numbers, certain = {}, dict(kinds), {}, set()
     for name, dtype in table.dtypes.items():
         if dtype.kind in "iuf" and kinds.get(name) != CATEGORY:
             continue
         if dtype.kind in "mM" and kinds.get(name) != CATEGORY:
             read[name], found[name] = _days(table[name]), DATE if dtype.kind == "M" else NUMBER
+            continue
+        if (
+            kinds.get(name, NUMBER) == NUMBER
+            and (plain := _plain_decimals(table[name])) is not None
+        ):
+            read[name], certain = plain, {"."}
             continue
         column = Column(table[name])
         kind = found[name] = kinds.get(name) or _guess_kind(column, warn)
@@ -114,7 +122,7 @@ def read_columns(table: pd.DataFrame, kinds: Mapping[Any, str], warn: Warn) -> p
             read[name] = column.replace({text: TRUTH[text.lower()] for text in column.present})
         else:
             numbers[name] = column, _possible_marks(column, guessed=name not in kinds)
-    certain = {mark for _, marks in numbers.values() if len(marks) == 1 for mark in marks}
+    certain |= {mark for _, marks in numbers.values() if len(marks) == 1 for mark in marks}
     if numbers and (table.select_dtypes("floating") % 1 > 0).any(axis=None):
         certain.add(".")
     for name, (column, marks) in numbers.items():
@@ -122,15 +130,28 @@ def read_columns(table: pd.DataFrame, kinds: Mapping[Any, str], warn: Warn) -> p
         by_point = table.attrs.get("point_is_decimal", False)
         mark = marks[0] if len(marks) == 1 else _settle(column, certain, by_point, kinds, warn)
         read[name] = _read_numbers(column, mark, warn)
-        if mark == "," or "," in "".join(column.present):
+        joined, found[name] = "".join(column.present), found[name].removesuffix(PERCENT)
+        if mark == "," or "," in joined:
             found[name] = DECIMAL_COMMA if mark == "," else THOUSANDS_COMMA
+        found[name] += PERCENT * ("%" in joined)
     result = pd.DataFrame({**dict(table.items()), **read}) if read else table.copy(deep=False)
     result.attrs = table.attrs | {"kinds": {n: kind for n, kind in found.items() if kind != NUMBER}}
     return result
 
 
+def _plain_decimals(cells: pd.Series) -> pd.Series | None:
+    """Read a column of only texts like -1.5 and gaps. The general rules agree, but are slower."""
+    texts = cells.to_numpy(object)
+    with suppress(TypeError, ValueError):  # a cell is not text, or is not a number
+        has_point = decimal_marks([text for text in texts[:100] if "." in text]) == ["."]
+        if has_point and re.fullmatch(r"[0-9.eE+-]*", "".join(texts)):
+            values = np.where(texts == "", "nan", texts).astype(float)
+            return None if np.isinf(values).any() else pd.Series(values, cells.index)
+    return None
+
+
 def _guess_kind(column: Column, warn: Warn) -> str:
-    """Numbers or dates with a stray word count as such, so that reading them names the word."""
+    """A few words among numbers or dates do not change the kind, so an error can name them."""
     counts = column.present
     words = [text for text in counts if not is_number(text)]
     if not words or all(text.lower() in TRUTH for text in counts):
@@ -198,7 +219,11 @@ def _settle(
     if text is None or ("." in text and by_point):
         return "."
     learnt = {DECIMAL_COMMA: ",", THOUSANDS_COMMA: ".", NUMBER: "." if "." in text else None}
-    mark = min(certain) if len(certain) == 1 else learnt.get(kinds.get(column.name, ""))
+    mark = (
+        min(certain)
+        if len(certain) == 1
+        else learnt.get(kinds.get(column.name, "").removesuffix(PERCENT))
+    )
     if not mark and "," in text:
         raise ValueError(
             f"{column.locate(text)}, which is ambiguous: the comma may mark decimals or "

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from io import BytesIO, TextIOWrapper
 from itertools import islice
 from typing import Any
@@ -12,8 +13,8 @@ from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
-from openpyxl import load_workbook
 from openpyxl.cell.cell import ERROR_CODES
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
@@ -28,11 +29,14 @@ from elmlab.datasets.cells import (
     filled,
     find_table,
 )
-from elmlab.datasets.columns import FEW, decimal_marks, listed, quote
+from elmlab.datasets.columns import FEW, decimal_marks, listed, quote, to_number
+from elmlab.datasets.labels import MAX_NUMBERED_CLASSES
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+HEAD_ROWS = SAMPLE_ROWS + layout.MAX_TITLE_ROWS  # these decide where the table starts
 
+_DIGITS_AS_0 = bytes.maketrans(b"123456789.E", b"0000000000e")
 _DECIMAL_COMMA = re.compile(
     r"(?!^-?\d+,[\deE+-]+$)(?<![^;\t| \n])(-?\d+),(\d+(?:[eE][+-]?\d+)?)(?![^;\t| \n])", re.M
 )
@@ -52,26 +56,30 @@ def parse_delimited(text: str, sep: str | None, expected: Sequence[str], as_text
     sep, quotechar = _detect_dialect(text) if sep is None else (_check_sep(sep), '"')
     form = f"text separated by {SEPARATORS.get(sep, repr(sep))}"
     data = text.encode()
-    head = list(islice(_rows(data, sep, quotechar), SAMPLE_ROWS))
+    head = list(islice(_rows(data, sep, quotechar), HEAD_ROWS))
     cells = find_table(head, form, expected)
-    if len(head) < SAMPLE_ROWS:
+    if len(head) < HEAD_ROWS:
         return cells
     first_line, width = cells.table.index[0], cells.table.shape[1]
     n_breaks = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # beats data.count
-    n_lines = n_breaks + (not data.endswith(b"\n")) - first_line + 1
-    if n_lines > min(layout.MAX_ROWS, layout.MAX_CELLS / width):  # but some may be empty
+    last_line = n_breaks + (not data.endswith(b"\n"))
+    if last_line - first_line >= min(
+        layout.MAX_ROWS, layout.MAX_CELLS / width
+    ):  # or some are empty
         rows = (row for line, row in _rows(data, sep, quotechar) if line >= first_line)
         check_size(sum(any(map(str.strip, row)) for row in rows), width)
-    with suppress(pd.errors.ParserError):
-        if not as_text and _read_at_once(cells, data, n_lines, sep, quotechar):
-            return cells
+    with suppress(ValueError, csv.Error):  # the rows are then read one by one, to name the line
+        ((_, last),) = _rows(data[data.rfind(b"\n", 0, -1) + 1 :], sep, quotechar)
+        ends = find_table([*head[:-1], (last_line, last)], form, expected)
+        if ends.table.index[-1] == last_line and not ends.blank_lines:
+            return _read_at_once(ends, data, sep, quotechar, as_text)
     return find_table(list(_rows(data, sep, quotechar)), form, expected)
 
 
 def _check_sep(sep: str) -> str:
     sep = {r"\t": "\t", r"\s+": " "}.get(sep, sep)  # a tab is hard to type, and pandas teaches \s+
     if not isinstance(sep, str) or len(sep) != 1 or sep in '"\r\n':
-        raise ValueError(f"sep must be one character, such as ';', but it is {sep!r}.")
+        raise ValueError(f"`sep` must be one character, such as ';', but it is {sep!r}.")
     return sep
 
 
@@ -106,14 +114,16 @@ def _detect_dialect(text: str) -> tuple[str, str]:
     return sep, "'" if "''" in cells and '""' not in cells else '"'
 
 
-def _rows(data: bytes, sep: str, quotechar: str) -> Iterator[Row]:
-    """Yield the rows. Unlike pandas, the csv module knows on which line each starts."""
+def _reader(data: bytes, sep: str, quotechar: str) -> Any:
     lines: Iterator[str] = TextIOWrapper(BytesIO(data), "utf-8")
     if sep == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    reader = csv.reader(
-        lines, delimiter=sep, quotechar=quotechar, skipinitialspace=True, strict=True
-    )
+    return csv.reader(lines, delimiter=sep, quotechar=quotechar, skipinitialspace=True, strict=True)
+
+
+def _rows(data: bytes, sep: str, quotechar: str) -> Iterator[Row]:
+    """Yield the rows. Unlike pandas, the csv module knows on which line each starts."""
+    reader = _reader(data, sep, quotechar)
     start = 1
     try:
         for row in reader:
@@ -128,37 +138,51 @@ def _rows(data: bytes, sep: str, quotechar: str) -> Iterator[Row]:
         ) from None
 
 
-def _read_at_once(head: Cells, data: bytes, n_lines: int, sep: str, quotechar: str) -> bool:
-    """Let pandas read a long file whose every line is a full row, and say whether it was one."""
-    marks = ["".join(decimal_marks(filled(column))) for column in head.table.to_numpy().T]
-    *above, body = data.split(b"\n", head.table.index[0] - 1)
-    if "," in marks:
-        return False
-    text_types = ["category" if n <= FEW else "object" for n in head.table.nunique()]  # for speed
-    table = pd.read_csv(
-        BytesIO(body),
-        sep=r"\s+" if sep == " " else sep,
-        quotechar=quotechar,
-        skipinitialspace=True,
-        header=None,
-        dtype={i: text_types[i] for i, possible in enumerate(marks) if not possible},
-        keep_default_na=False,
-        na_values=[""],
+def _read_at_once(cells: Cells, data: bytes, sep: str, quotechar: str, as_text: bool) -> Cells:
+    """Let pandas read a long table whose first and last rows are `cells`.
+
+    Raise ValueError unless every line is one full row, since pandas would then read it differently.
+    """
+    ends = cells.table
+    lines, width = pd.RangeIndex(ends.index[0], ends.index[-1] + 1, name="line"), ends.shape[1]
+    *above, body = data.split(b"\n", lines[0] - 1)
+    irregular = re.search(rb"\n[\s%b]*\n" % re.escape(f"{sep}{quotechar}".encode()), body)
+    if quotechar.encode() in body or body.count(sep.encode()) != len(lines) * (width - 1):
+        irregular = irregular or set(map(len, _reader(body, sep, quotechar))) != {width}
+    if irregular or (sep == " " and (b"\t" in body or not body.isascii())):
+        raise ValueError("Some line is not a plain row.")
+
+    def read(**options: Any) -> Any:
+        options |= {"sep": r"\s+" if sep == " " else sep, "quotechar": quotechar, "header": None}
+        return pd.read_csv(BytesIO(body), skipinitialspace=True, keep_default_na=False, **options)
+
+    types = dict(enumerate(object if as_text else _safe_type(each) for each in ends.to_numpy().T))
+    numeric = {i: kind for i, kind in types.items() if kind in (int, float)}
+    # pandas' quick parser rounds a number of many digits, or with an exponent, in its own way.
+    rounds = numeric and any(map(body.translate(_DIGITS_AS_0).__contains__, (b"0" * 17, b"0e")))
+    table = read(
+        dtype={i: kind for i, kind in types.items() if i not in numeric},
+        na_values={i: [""] for i in numeric},
+        float_precision="round_trip" if rounds else None,
         low_memory=False,
     )
-    numbers = table.select_dtypes("floating").to_numpy()
-    if (
-        table.shape != (n_lines, head.table.shape[1])
-        or table.iloc[:, -1].hasnans  # a short row, an empty one, or a note
-        or any(layout.TOTAL.match(str(cell)) for cell in table.iloc[-1])
-        or (above and above[-1] + b"\n" in body)  # the header again
-        or np.isinf(numbers).any()
-        or ("." not in marks and (numbers % 1 > 0).any())  # 1.234 may be over a thousand
-    ):
-        return False
-    table.index = pd.RangeIndex(len(above) + 1, len(above) + 1 + n_lines, name="line")
-    head.table = table.set_axis(head.table.columns, axis="columns")
-    return True
+    if any(table[i].dtype != kind or np.isinf(table[i]).any() for i, kind in numeric.items()):
+        table = read(dtype=object)
+    header = next(_reader(above[-1], sep, quotechar), None) if above else None
+    if header and (above[-1] + b"\n" in body or table[0].eq(header[0]).any()):
+        raise ValueError("The header may come again.")
+    table = table.set_axis(lines).set_axis(ends.columns, axis="columns")
+    return replace(cells, table=table, text_blocks=lambda: read(dtype=object, chunksize=50_000))
+
+
+def _safe_type(cells: np.ndarray) -> Any:
+    """Return int or float if no rule needs this column's spelling, and otherwise a type of text."""
+    texts = set(filled(cells))
+    if len(texts) <= MAX_NUMBERED_CLASSES:  # they may be labels, of which 1.1 and 1.10 differ
+        return "category"
+    if decimal_marks(texts) == ["."] and any(to_number(text) % 1 for text in texts):
+        return float
+    return int if all(text.lstrip("-").isdecimal() for text in texts) else object
 
 
 def is_libsvm(text: str) -> bool:
@@ -197,12 +221,14 @@ def parse_workbook(data: bytes, sheet: str | int | None, expected: Sequence[str]
             f"{MAX_BYTES / 1e6:g} MB. Save its table as CSV."
         )
     with _reporting_damage():
-        book = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        reader = ExcelReader(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        reader.read()
+    book, paths = reader.wb, {each.name: file.target for each, file in reader.parser.find_sheets()}
     visible = [each for each in book.worksheets if each.sheet_state == "visible"]
     chosen = _choose_sheet(book.worksheets, visible, sheet, expected)
     # Only openpyxl's slow mode, which knows no limit on size, shows formulas and merged cells.
     with _reporting_damage():
-        xml = archive.read(chosen._worksheet_path).decode()
+        xml = archive.read(paths[chosen.title]).decode()
         merged = [range_boundaries(cells) for cells in _MERGED_RANGE.findall(xml)]
     if unsaved := _UNSAVED_FORMULA.search(xml):
         raise ValueError(

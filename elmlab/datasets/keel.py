@@ -121,6 +121,12 @@ def _attribute(text: str, number: int) -> Attribute:
     name, values, declared, rest = match.groups("")
     kind = _KINDS.get(declared.lower(), CATEGORY)
     date_format = _unquote(rest) if kind == DATE else ""
+    fields = re.findall("%[a-zA-Z]", _strftime(date_format))
+    if len(set(fields)) < len(fields):
+        raise ValueError(
+            f"The date format on line {number}, {quote(date_format)}, repeats a field. "
+            "Months are MM, and minutes are mm."
+        )
     return Attribute(_unquote(name), kind, _values(values, number) if values else [], date_format)
 
 
@@ -158,12 +164,15 @@ def _unquote(text: str) -> str:
     return re.sub(r"""\\([nrt\\'"%])""", lambda match: _ESCAPES.get(match[1], match[1]), text[1:-1])
 
 
-def _iso_dates(column: Column, java_format: str) -> pd.Series:
+def _strftime(java_format: str) -> str:
     def translate(field: re.Match[str]) -> str:
         return field[1] or _STRFTIME.get(field[0]) or _STRFTIME.get(field[2], field[0])
 
-    pattern = re.sub(r"'([^']+)'|([A-Za-z])\2*", translate, java_format)
-    texts = list(column.present)
+    return re.sub(r"'([^']+)'|([A-Za-z])\2*", translate, java_format)
+
+
+def _iso_dates(column: Column, java_format: str) -> pd.Series:
+    texts, pattern = list(column.present), _strftime(java_format)
     dates = pd.Series(pd.to_datetime(texts, format=pattern, utc=True, errors="coerce"), texts)
     if dates.hasnans:
         raise ValueError(

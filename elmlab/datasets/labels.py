@@ -61,7 +61,8 @@ def class_labels(cells: Cells, name: str, *, nominal: bool) -> pd.Series:
     column = Column(cells.table[name])
     counts = column.count()
     if (fault := _why_not_classes(counts)) and not (nominal and counts):
-        raise ValueError(f"The target {quote(name)} {fault}. {_likely_targets(cells.table)}")
+        offer = " If its values are classes, name it in `nominal`." if counts else ""
+        raise ValueError(f"The target {quote(name)} {fault}.{offer} {_likely_targets(cells.table)}")
     if counts.total() < len(cells.table):
         missing = cells.table.index[column.replace(counts).isna()]
         rows = "1 row was" if len(missing) == 1 else f"{len(missing):,} rows were"
@@ -75,8 +76,8 @@ def class_labels(cells: Cells, name: str, *, nominal: bool) -> pd.Series:
 
 
 def as_labels(texts: Collection[str]) -> dict[str, Any]:
-    """Map the texts to integers if all are whole numbers, and otherwise to themselves."""
-    wholes = {text: _whole(text) for text in texts}
+    """Map the texts to integers if all are whole numbers, but keep codes such as 01 as text."""
+    wholes = {text: None if re.match(r"0\d", text) else _whole(text) for text in texts}
     return {text: text for text in texts} if None in wholes.values() else wholes
 
 

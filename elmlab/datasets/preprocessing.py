@@ -21,8 +21,11 @@ from elmlab.datasets.columns import (
     ABSENT,
     CATEGORY,
     DATE,
+    DAY_FIRST,
+    MONTH_FIRST,
     NOT_A_NUMBER,
     NUMBER,
+    PERCENT,
     TRUTH,
     Column,
     DataFileWarning,
@@ -129,11 +132,9 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         table = self._select(X)
         numeric = list(self.medians_)
         kinds = {name: self.kinds_[name] for name in numeric}
-        for name in (name for name in numeric if kinds[name].startswith(DATE)):
-            if table[name].dtype.kind in "iuf" and name not in table.attrs.get("kinds", {}):
-                _warn(f"Column {quote(name)} had dates. Its numbers were read as days since 1970.")
         read = read_columns(_columns(table, numeric), kinds, _warn)
         values = _numbers(read, numeric)
+        self._warn_of_other_spelling(table, read)
         if self.warn_far and self.ranges_ is not None:
             empty = np.isnan(values).all(axis=1) & (not self.has_only_ticks())
             for name in self.categories_:
@@ -143,6 +144,27 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         if not self.categories_:
             return values
         return np.hstack([values, self._one_hot.transform(self._match_categories(table))])
+
+    def _warn_of_other_spelling(self, table: pd.DataFrame, read: pd.DataFrame) -> None:
+        """Warn where a column's percent sign, or its way to write dates, is not as in training."""
+        dtypes, new_kinds = table.dtypes, read.attrs["kinds"]
+        for name in self.medians_:
+            found = table.attrs.get("kinds", {}) if dtypes[name].kind in "iuf" else new_kinds
+            old, new = self.kinds_[name], found.get(name, NUMBER)
+            if old.startswith(DATE) and not new.startswith(DATE):
+                _warn(f"Column {quote(name)} had dates. Its numbers were read as days since 1970.")
+            elif {old, new} == {DAY_FIRST, MONTH_FIRST}:
+                _warn(
+                    f"Column {quote(name)} contradicts the training rows: it was read as {new!r}, "
+                    f"and they as {old!r}. Check it, or write dates like 2024-12-31."
+                )
+            elif (PERCENT in old) != (PERCENT in new) and self.ranges_ is not None:
+                had, has = ("a", "none") if PERCENT in old else ("no", "one")
+                if read[name].notna().any():
+                    _warn(
+                        f"Column {quote(name)} had {had} percent sign in training, and has {has} "
+                        "here. Check its unit: 12% is read as 0.12, and 12 as 12."
+                    )
 
     def has_only_ticks(self) -> bool:
         """Whether every column is a tick or a blank, so that a row of blanks is a usual case."""

@@ -109,13 +109,13 @@ def describe_cells(
     if len(kept := table.columns.drop(drop)) < 2:
         raise ValueError(
             f"The file has only one column, {quote(table.columns[0])}, when read as "
-            f"{cells.format}. It needs features and a target; if it has them, give sep."
+            f"{cells.format}. It needs features and a target; if it has them, give `sep`."
             if not drop
-            else "drop must leave a target and at least one feature."
+            else "`drop` must leave a target and at least one feature."
         )
     target = find_target(cells, target, [*drop, *keep])
     y = class_labels(cells, target, nominal=target in nominal)
-    # What follows the last label, such as a row of totals, has no say in the columns' kinds.
+    # What follows the last label, such as a row of totals, does not affect the columns' kinds.
     X = _read_features(cells, table.loc[: y.index[-1], kept[kept != target]], nominal)
     dates = [name for name, kind in X.attrs["kinds"].items() if kind.startswith(DATE)]
     doubtful = X.columns.difference([*nominal, *keep, *dates], sort=False)
@@ -172,6 +172,7 @@ def read_cells(
     if sheet is not None:
         raise ValueError(f"The file is not a workbook, so it has no sheet {quote(sheet)}.")
     text, encoding = files.decode(data, encoding)
+    del data  # a large file is not held twice
     if keel.is_arff(text):
         cells = keel.parse_arff(text)
         cells.format = "KEEL file" if Path(path).suffix.lower() == ".dat" else cells.format

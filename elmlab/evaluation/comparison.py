@@ -1,16 +1,19 @@
 """Methods side by side on one dataset, under the nested protocol."""
 
+import warnings
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from statistics import mode
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.dummy import DummyClassifier
+from sklearn.utils import check_scalar
 
 from elmlab.core.features import Seed
 from elmlab.datasets.unusual import warn_of_outliers
-from elmlab.evaluation.folds import Fold, check_rows
+from elmlab.evaluation.folds import Fold, Rows, check_rows, outer_splits
 from elmlab.evaluation.leaks import warn_of_leaks
 from elmlab.evaluation.methods import resolve_methods
 from elmlab.evaluation.nested import (
@@ -56,7 +59,7 @@ def compare(
         scoring: What to tune and rank by: None for G-mean, or a scikit-learn scorer or its name.
             "f1", "precision", "recall" and "average_precision" are those of the smaller class.
         n_folds: The number of outer folds. With `time`, at most two fewer than there are times.
-        n_repeats: How many times they are reshuffled. With `time` alone there is no shuffle.
+        n_repeats: How many times they are reshuffled. A fold that comes again counts only once.
         random_state: Seeds the folds, and each method that has no seed of its own.
         n_jobs: How many fits to work on at once: -1 uses every core. It changes no score.
         progress: Whether to show a progress bar.
@@ -75,15 +78,32 @@ def compare(
     rows, score = check_rows(X, y, groups, time), score_name(scoring)
     warn_of_leaks(rows)
     warn_of_outliers(rows.X, rows.y)
-    if time is not None and groups is None:
-        seeds = seeds[:1]  # repeating the same folds would only make the t-test overconfident
+    check_scalar(n_folds, "n_folds", Integral, min_val=2)
+    seeds, is_new = _new_folds(rows, n_folds, seeds)
     finished = run_nested({DATASET: rows}, chosen, scoring, n_folds, seeds, None, n_jobs, progress)
-    table = _table(finished, rows.y, score, make_scorer(scoring, rows.y))
+    table = _table(finished, rows.y, score, make_scorer(scoring, rows.y), is_new)
     return (table, fold_table(finished, score)) if return_folds else table
 
 
-def _table(finished: Finished, y: np.ndarray, score: str, scorer: Any) -> pd.DataFrame:
-    scores = {name: pd.DataFrame(sum(runs, [])) for (_, name), runs in finished.results.items()}
+def _new_folds(rows: Rows, n_folds: int, seeds: list[int]) -> tuple[list[int], list[bool]]:
+    """Return the seeds that make some new fold, and whether each of their folds is new.
+
+    With time or few groups, repeats make the same folds. Counted twice, they would lower p falsely.
+    """
+    kept, is_new, seen = [], [], set()
+    for seed in seeds:
+        tests = [test.tobytes() for _, test in outer_splits(rows, n_folds, seed)]
+        if not seen.issuperset(tests):
+            kept.append(seed)
+            is_new += [test not in seen for test in tests]
+            seen.update(tests)
+    return kept, is_new
+
+
+def _table(
+    finished: Finished, y: np.ndarray, score: str, scorer: Any, is_new: list[bool]
+) -> pd.DataFrame:
+    scores = {key[1]: pd.DataFrame(sum(runs, []))[is_new] for key, runs in finished.results.items()}
     ranked = sorted(scores, key=lambda name: -scores[name]["score"].mean())
     folds = finished.folds(DATASET, 0)
     test_to_train = sum(len(f.y_test) for f in folds) / sum(len(f.y_train) for f in folds)
@@ -124,9 +144,24 @@ def _score_of_guessing(scorer: Any, folds: list[Fold], labels: np.ndarray) -> fl
     """Return the best mean score of the guesses that ignore X: any one class, or one at random."""
     if scorer is None:
         return 1 / len(labels)  # a guesser's recalls sum to 1, so their G-mean is at most this
-    guessers = [DummyClassifier(strategy="constant", constant=[label]) for label in labels]
-    guessers += [DummyClassifier(), DummyClassifier(strategy="uniform", random_state=0)]
-    return max(
-        np.mean([scorer(guess.fit(f.X_train, f.y_train), f.X_test, f.y_test) for f in folds])
-        for guess in guessers
-    )
+    scores = []
+    for f in folds:
+        fixed = [DummyClassifier(strategy="constant", constant=[label]) for label in labels]
+        even = [_EvenGuesser(f.y_test, start) for start in range(len(labels))]
+        guessers = [each.fit(f.X_train, f.y_train) for each in [*fixed, DummyClassifier(), *even]]
+        with warnings.catch_warnings(action="ignore"):  # some scores are undefined for a guess
+            own = [scorer(guesser, f.X_test, f.y_test) for guesser in guessers]
+        scores.append([*own[: -len(even)], np.mean(own[-len(even) :])])
+    return np.nanmax(np.mean(scores, axis=0))
+
+
+class _EvenGuesser(DummyClassifier):
+    """Guessing at random, without the luck: each class's rows get each label in turn."""
+
+    def __init__(self, truth: np.ndarray, start: int) -> None:
+        super().__init__(strategy="uniform", random_state=0)
+        self.truth, self.start = truth, start
+
+    def predict(self, X: Any) -> np.ndarray:
+        codes, labels = pd.factorize(self.truth)
+        return labels[(pd.Series(codes).groupby(codes).cumcount() + self.start) % len(labels)]

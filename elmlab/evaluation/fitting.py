@@ -19,7 +19,13 @@ from elmlab.evaluation.folds import INNER_FOLDS, Rows, TooFewRows, check_rows, i
 from elmlab.evaluation.grid import with_point
 from elmlab.evaluation.leaks import warn_of_leaks
 from elmlab.evaluation.methods import Method, resolve_methods
-from elmlab.evaluation.nested import Scoring, choose_point, inner_folds, make_scorer
+from elmlab.evaluation.nested import (
+    Scoring,
+    choose_point,
+    inner_folds,
+    make_scorer,
+    needs_probabilities,
+)
 from elmlab.evaluation.study import repeat_seeds
 from elmlab.models.base import check_arguments
 
@@ -65,6 +71,8 @@ def fit_tuned(
     if scoring is not None and len(chosen.points(rows.y)) == 1:
         message = f"{name} has no hyperparameter to tune, so `scoring` changes nothing. "
         warnings.warn(message + "To move a threshold, give `miss_cost` or `recall`.", stacklevel=2)
+    elif needs_probabilities(scoring) and not hasattr(chosen.estimator, "predict_proba"):
+        raise ValueError(f"{name} has no probabilities to tune by. Choose another `scoring`.")
     model = _fit(chosen, rows, seed, threshold, probabilities)
     model.target_ = getattr(y, "name", None)
     if report:

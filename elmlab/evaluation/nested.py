@@ -17,6 +17,14 @@ from elmlab.evaluation.runner import Failure, Finished, Protocol
 
 Scoring = str | Callable[[Any, Any, Any], float] | None
 
+
+def _likelihood_ratio(truth: Any, predicted: Any, pos_label: Any, which: int) -> float:
+    """Return the positive (0) or the negative (1) ratio. If undefined, it counts as 1."""
+    ratios = metrics.class_likelihood_ratios(truth == pos_label, predicted == pos_label)
+    return np.nan_to_num(ratios[which], nan=1.0)
+
+
+_PROBABILITY: dict[str, Any] = {"response_method": "predict_proba"}
 # These score one class of two. scikit-learn takes that to be the label 1; here it is the minority.
 _OF_THE_MINORITY: dict[str, tuple[Any, dict[str, Any]]] = {
     "f1": (metrics.f1_score, {"zero_division": 0}),
@@ -27,6 +35,10 @@ _OF_THE_MINORITY: dict[str, tuple[Any, dict[str, Any]]] = {
         metrics.average_precision_score,
         {"response_method": ("decision_function", "predict_proba")},
     ),
+    "neg_brier_score": (metrics.brier_score_loss, _PROBABILITY | {"greater_is_better": False}),
+    "d2_brier_score": (getattr(metrics, "d2_brier_score", None), _PROBABILITY),
+    "positive_likelihood_ratio": (_likelihood_ratio, {"which": 0}),
+    "neg_negative_likelihood_ratio": (_likelihood_ratio, {"which": 1, "greater_is_better": False}),
 }
 
 
@@ -45,13 +57,17 @@ def score_name(scoring: Scoring) -> str:
     return scoring
 
 
+def needs_probabilities(scoring: Scoring) -> bool:
+    return any(part in score_name(scoring) for part in ("brier", "log_loss", "roc_auc_ov"))
+
+
 def make_scorer(scoring: Scoring, y: np.ndarray) -> Any:
     """Return scikit-learn's scorer for a dataset with the labels y, or None for G-mean."""
     if (name := score_name(scoring)) == "gmean":
         return None
-    if name not in _OF_THE_MINORITY:
-        return metrics.get_scorer(scoring)
     classes, counts = np.unique(y, return_counts=True)
+    if name not in _OF_THE_MINORITY or (len(classes) > 2 and "brier" in name):
+        return metrics.get_scorer(scoring)
     if len(classes) > 2:
         raise ValueError(
             f"The score {name!r} is for two classes, and there are {len(classes)}. "

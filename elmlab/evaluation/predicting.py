@@ -1,5 +1,6 @@
 """A fitted model's predictions for the rows of a file or a frame."""
 
+from collections.abc import Iterator
 from copy import copy
 from os import PathLike
 from typing import Any
@@ -10,7 +11,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.pipeline import Pipeline
 
 from elmlab.datasets.cells import distinct_names, find_name
-from elmlab.datasets.columns import CATEGORY, Column, read_columns
+from elmlab.datasets.columns import CATEGORY, NUMBER, Column, read_columns, simplify
 from elmlab.datasets.preprocessing import ColumnEncoder, meaning, select_columns
 from elmlab.datasets.reading import read_cells, warn
 from elmlab.evaluation.calibration import WithProbabilities  # older pickles look for it here
@@ -30,27 +31,50 @@ def predict_table(
     calibrated. A file is read by the kinds of column that the model learnt. `sep`, `encoding` and
     `sheet` are as for `read_dataset`.
     """
-    encoder, notes = _nested(model, 0)[-1], []
-    names = list(getattr(encoder, "feature_names_in_", []))
-    is_ours = isinstance(encoder, ColumnEncoder)
     if isinstance(rows, pd.DataFrame):
-        table = features = rows
-    else:
-        cells = read_cells(rows, sep=sep, encoding=encoding, sheet=sheet, expected=names)
-        table, notes = cells.table, cells.warnings
-        if is_ours and encoder.has_only_ticks():
-            table = table.reindex(table.index.union(cells.blank_lines), fill_value="")
-            table.index.name = "line"
-        features = table if is_ours and names else _read_for_other_model(encoder, table, names)
-    if is_ours and not encoder.warn_far:  # a pipeline that `fit_tuned` did not make
-        copy(encoder).set_params(warn_unseen=False, warn_far=True).transform(features)
-    labels, probabilities = _decide(model, features)
+        return _beside(rows, _predictions(model, rows, rows.columns))
+    blocks = predict_blocks(model, rows, sep=sep, encoding=encoding, sheet=sheet)
+    return pd.concat(blocks, ignore_index=True)
+
+
+def predict_blocks(model: Any, path: str | PathLike[str], **options: Any) -> Iterator[pd.DataFrame]:
+    """Yield a file's `predict_table` in parts, since text takes more memory than numbers."""
+    encoder = _nested(model, 0)[-1]
+    names = list(getattr(encoder, "feature_names_in_", []))
+    is_ours = isinstance(encoder, ColumnEncoder) and bool(names)
+    cells = read_cells(path, **options, expected=names, as_text=not is_ours)
+    spelt = {simplify(n) for n, kind in getattr(encoder, "kinds_", {}).items() if kind != NUMBER}
+    if spelt.intersection(map(simplify, cells.table.select_dtypes("number"))):
+        cells = read_cells(path, **options, expected=names, as_text=True)
+    table = cells.table
+    if is_ours and encoder.has_only_ticks():
+        table = table.reindex(table.index.union(cells.blank_lines).rename("line"), fill_value="")
+    warn(cells.warnings)
+    features = table if is_ours else _read_for_other_model(encoder, table, names)
+    new, start = _predictions(model, features, table.columns), 0
+    for block in cells.text_blocks() if cells.text_blocks else [table]:
+        yield _beside(
+            block.set_axis(table.columns, axis="columns"), new[start : start + len(block)]
+        )
+        start += len(block)
+
+
+def _predictions(model: Any, X: Any, columns: pd.Index) -> pd.DataFrame:
+    """Return the new columns, and warn if some of the old `columns` must be renamed for them."""
+    encoder = _nested(model, 0)[-1]
+    if isinstance(encoder, ColumnEncoder) and not encoder.warn_far:  # not made by `fit_tuned`
+        copy(encoder).set_params(warn_unseen=False, warn_far=True).transform(X)
+    labels, probabilities = _decide(model, X)
     new = {"prediction": labels}
     new |= {f"probability_{c}": p for c, p in zip(model.classes_, probabilities.T, strict=False)}
-    own_names = distinct_names([*new, *table.columns], notes)[len(new) :]
+    distinct_names([*new, *columns], notes := list[str]())
     warn(notes)
-    result = table.set_axis(own_names, axis="columns").assign(**new)
-    return result if table is rows else result.reset_index(drop=True)
+    return pd.DataFrame(new)
+
+
+def _beside(table: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    names = distinct_names([*new, *table], [])[new.shape[1] :]
+    return table.set_axis(names, axis="columns").assign(**{n: new[n].array for n in new})
 
 
 def confusion_table(model: Any, table: pd.DataFrame) -> pd.DataFrame:

@@ -27,7 +27,8 @@ class Task(NamedTuple):
 class ResultFolder:
     """Opens a new folder, or one whose work was done under the same settings. Refuses any other.
 
-    `data` and `methods` hold a fingerprint of each by name. Later runs may add names to them.
+    `data`, `methods` and `helpers` hold fingerprints by name: of each dataset, of each method's
+    own code, and of all that the method uses. Later runs may add names to them.
     """
 
     def __init__(
@@ -36,6 +37,7 @@ class ResultFolder:
         settings: dict[str, Any],
         data: dict[str, str],
         methods: dict[str, str] | None = None,
+        helpers: dict[str, str] | None = None,
     ) -> None:
         self.path = path
         fixed = {**settings, "packages": {name: version(name) for name in PACKAGES}}
@@ -47,13 +49,19 @@ class ResultFolder:
         if self.record.get("packages", {}).get("elmlab") in SAME_RESULTS_AS:
             self.record["packages"]["elmlab"] = version("elmlab")
         self._check_same(self.record, fixed)
-        for kind, fingerprints in {"data": data, "code": methods}.items():
+        if helpers:  # version 0.1.0 recorded none, so its methods' scores cannot be checked fully
+            self.record.setdefault("unchecked", list(self.record.get("code", {})))
+        self.fingerprints = {"data": data, "code": methods, "helper code or variables": helpers}
+        self._add_fingerprints()
+        _write_json(path / "settings.json", self.record, indent=2)
+
+    def _add_fingerprints(self) -> None:
+        for kind, fingerprints in self.fingerprints.items():
             if fingerprints:
                 self._check_same(self.record.setdefault(kind, {}), fingerprints, f"{kind} for ")
                 self.record[kind] |= fingerprints
                 if len({name.casefold() for name in self.record[kind]}) < len(self.record[kind]):
                     raise ValueError("Two names differ only in case, which some disks ignore.")
-        _write_json(path / "settings.json", self.record, indent=2)
 
     def load(self, task: Task) -> Any:
         """Return a task's result, or None if it has yet to be done."""
@@ -72,6 +80,8 @@ class ResultFolder:
         figures: Mapping[str, Any],
     ) -> None:
         """Write the files and note what they cover. Remove older ones that they did not replace."""
+        self.record = read_settings(self.path)  # another study may have used the folder meanwhile
+        self._add_fingerprints()
         for stem, table in tables.items():
             options = {"encoding": "utf-8", "float_format": "%.6g", "lineterminator": "\n"}
             write_table(table, self.path / f"{stem}.csv", **options)
@@ -142,7 +152,10 @@ def load_results(name: str | Path, table: str = "scores") -> pd.DataFrame:
     if path.read_bytes().endswith(b"\n"):
         rows = pd.read_csv(path, converters={"dataset": str, "method": str})
         if len(rows) >= _rows_written(record, table):
-            return rows
+            # `write_table` puts an apostrophe before a name that looks like a formula.
+            names = {*record["tables"].get("datasets", []), *record["tables"].get("methods", [])}
+            plain = {f"'{name}": name for name in names if f"'{name}" not in names}
+            return rows.replace({"dataset": plain, "method": plain})
     raise ValueError(f"{path} is cut short. {again}")
 
 

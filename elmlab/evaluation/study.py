@@ -1,28 +1,26 @@
 """Many methods on many datasets, under the nested protocol."""
 
-import re
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
-from hashlib import sha256
 from numbers import Integral
 from pathlib import Path
-from types import CodeType, FunctionType
 from typing import Any
 
-import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.utils import check_random_state, check_scalar
 
 from elmlab.core.features import Seed
 from elmlab.datasets.bundled import load_dataset
+from elmlab.datasets.columns import listed
 from elmlab.datasets.unusual import warn_of_outliers
+from elmlab.evaluation.fingerprints import DeepFingerprint, data_fingerprint, fingerprint
 from elmlab.evaluation.folds import Fold, Rows, check_rows, inner_splits, run_seed, split
 from elmlab.evaluation.methods import Method, resolve_methods
 from elmlab.evaluation.nested import NESTED, Scoring, fold_table, make_scorer, score_name
 from elmlab.evaluation.runner import Finished, finish, on_cluster
-from elmlab.evaluation.store import PACKAGES, ResultFolder
+from elmlab.evaluation.store import ResultFolder, Task
 
 
 def study(
@@ -47,8 +45,8 @@ def study(
         datasets: Names from `list_datasets()`, or a dict from a name to (X, y).
         out: A folder in which to save the work as it finishes. Call again to resume, or to add
             datasets, methods or repeats. `load_results(out)` reads the table. A folder is refused
-            if the settings, a dataset, or a method's arguments or class's code have changed. It
-            cannot see a change in other code that the class calls: then use a new folder.
+            if the settings, a dataset, a method's arguments, or any code or variable that it uses
+            has changed. Where that cannot be known, a warning names the scores that are reused.
         scheduler: The address of a Dask scheduler to hand the work to.
 
     Returns:
@@ -68,10 +66,8 @@ def study(
     seeds, folder = repeat_seeds(seed, n_repeats), None
     if out is not None:
         settings = {"experiment": "study", "seed": seed, "folds": n_folds}
-        settings["scoring"] = _fingerprint(scoring) if score == "score" else score
-        data = {name: _data_fingerprint(rows) for name, rows in checked.items()}
-        code = {name: _fingerprint([m.estimator, m.grid]) for name, m in chosen.items()}
-        folder = ResultFolder(Path(out), settings, data, code)
+        settings["scoring"] = fingerprint(scoring) if score == "score" else score
+        folder = _open_folder(Path(out), settings, checked, chosen, scoring)
     with on_cluster(scheduler):
         finished = run_nested(checked, chosen, scoring, n_folds, seeds, folder, n_jobs, progress)
     for (dataset, method), failure in finished.failures.items():
@@ -82,6 +78,38 @@ def study(
         covered = {"datasets": list(checked), "methods": list(chosen), "runs": n_repeats}
         folder.write_tables(covered, {"scores": table}, {})
     return table
+
+
+def _open_folder(
+    path: Path,
+    settings: dict[str, Any],
+    datasets: Mapping[str, Rows],
+    methods: Mapping[str, Method],
+    scoring: Scoring,
+) -> ResultFolder:
+    """Refuse a folder whose scores may be stale. Where that cannot be known, say what is reused."""
+    data = {name: data_fingerprint(rows) for name, rows in datasets.items()}
+    code = {name: fingerprint([m.estimator, m.grid]) for name, m in methods.items()}
+    shared = DeepFingerprint((scoring, make_scorer, split, NESTED))
+    deep = {
+        name: DeepFingerprint((clone(m.estimator), m.grid, shared.hash))
+        for name, m in methods.items()
+    }
+    folder = ResultFolder(path, settings, data, code, {n: d.hash for n, d in deep.items()})
+    unsure = [
+        n
+        for n in methods
+        if n in folder.record["unchecked"] or not (deep[n].complete and shared.complete)
+    ]
+    saved = {n: [d for d in datasets if folder.load(Task(d, n, 0))] for n in unsure}
+    if reused := "; ".join(f"{name} on {listed(some)}" for name, some in saved.items() if some):
+        warnings.warn(
+            f"These saved scores were reused: {reused}. Changes to their methods cannot all be "
+            "seen, because they read files or import modules, or an older elmlab saved them. If "
+            "anything has changed, give a new folder as `out`.",
+            stacklevel=3,
+        )
+    return folder
 
 
 def run_nested(
@@ -137,40 +165,3 @@ def _checked(name: str, pair: Any, n_folds: int) -> Rows:
         raise ValueError(f"In the dataset {name!r}: {error}") from error
     warn_of_outliers(rows.X, rows.y, f"In the dataset {name!r}: ")
     return rows
-
-
-def _data_fingerprint(rows: Rows) -> str:
-    table = pd.DataFrame(rows.X)
-    cells = [pd.util.hash_pandas_object(part, index=False) for part in (table, pd.Series(rows.y))]
-    return _fingerprint([list(map(str, table.dtypes)), *(part.tolist() for part in cells)])
-
-
-def _fingerprint(value: Any) -> str:
-    return sha256(repr(_contents(value)).encode()).hexdigest()[:16]
-
-
-def _contents(value: Any) -> Any:
-    """Return what decides a value's behaviour, in a form whose repr is the same in any session.
-
-    A pickle will not do: it names a class without its code, which is what a researcher edits.
-    """
-    if isinstance(value, type):
-        library = value.__module__.partition(".")[0] in {*PACKAGES, "sklearn", "imblearn"}
-        own = {k: v for k, v in vars(value).items() if k[:2] != "__" or callable(v)}
-        own.pop("_abc_impl", None)
-        return value.__name__ if library or value is object else _contents([own, value.__bases__])
-    if isinstance(value, FunctionType):
-        return _contents([value.__code__, value.__defaults__, value.__kwdefaults__])
-    if isinstance(value, CodeType):
-        return _contents([value.co_code, value.co_consts, value.co_names])
-    if isinstance(value, partial):
-        return _contents([value.func, value.args, value.keywords])
-    if hasattr(value, "get_params"):
-        return _contents([type(value), value.get_params(deep=False)])
-    if isinstance(value, Mapping):
-        return [(key, _contents(item)) for key, item in value.items()]
-    if isinstance(value, list | tuple | np.ndarray):
-        return [_contents(item) for item in value]
-    if isinstance(value, set | frozenset):
-        return sorted(map(repr, value))
-    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 
@@ -99,7 +100,7 @@ class AutoELM(Classifier):
             self.losses_[candidate.position] = candidate.loss
             best = sorted([*best, candidate], key=lambda each: each.loss)[:N_AVERAGED]
 
-        # Candidates with the same features average to one β, so predicting builds each H once.
+        # Candidates with the same features average to one β, which makes predicting faster.
         self.chosen_ = np.zeros(self.losses_.shape, dtype=bool)
         self._betas: dict[NystromFeatures, np.ndarray] = {}
         for candidate in best:
@@ -122,8 +123,10 @@ class AutoELM(Classifier):
         return (X - self._mean) / self._scale
 
     def _average(self, X: np.ndarray) -> np.ndarray:
-        Z = self._standardise(X)
-        return np.sum([h(Z) @ beta for h, beta in self._betas.items()], axis=0)
+        """Return the sum of h(x)β, as k(x)(R⁻¹β), and measuring each kind of distance once."""
+        Z, centres = self._standardise(X), {h.metric: h.centres for h in self._betas}
+        D = {metric: cdist(Z, rows, metric) for metric, rows in centres.items()}
+        return sum(h.similarities(D[h.metric]) @ (h.whitening @ b) for h, b in self._betas.items())
 
     def _outputs(self, X: np.ndarray) -> np.ndarray:
         if hasattr(self, "_ordinary"):  # a model pickled by an older elmlab may lack these two

@@ -75,8 +75,8 @@ def draw_bags(
     if n_bags is None:
         n_bags = ceil(counts.max() / counts.min())
         if n_bags > MANY_BAGS:
-            message = f"These classes make {n_bags:,} bags, which is slow. Set n_bags to use fewer."
-            warnings.warn(message, stacklevel=3)
+            message = f"These classes make {n_bags:,} bags, which is slow. Choose another method, "
+            warnings.warn(message + "or in Python set n_bags to use fewer.", stacklevel=3)
     bags, seeds = [], []
     for _ in range(n_bags):
         bags.append(lowest_in_each_class(rng.random_sample(len(codes)), codes, counts.min()))

@@ -57,7 +57,7 @@ def test_it_resumes_and_adds_only_what_is_missing(datasets, tmp_path):
     pd.testing.assert_frame_equal(without_times(counted), without_times(whole))
     stored = load_results(tmp_path)
     np.testing.assert_allclose(stored["gmean"], resumed["gmean"], atol=1e-6)
-    assert list(stored["dataset"].unique()) == ["'=1+1/..", "three"]
+    assert list(stored["dataset"].unique()) == ["=1+1/..", "three"]
     assert len(list((tmp_path / "work").iterdir())) == 2
 
 
