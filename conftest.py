@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import sys
 from functools import partial
 from pathlib import Path
@@ -46,6 +47,14 @@ def pytest_runtest_setup(item):
     fork = partial(ForkedKernel, first_line=first_line)
     with patch("jupyter_client.provisioning.local_provisioner.launch_kernel", fork):
         return (yield)
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    """List the skipped tests, which CI runs again with the extras. xdist adds @GROUP to a name."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    names = [re.sub(r"@[^\]]*$", "", report.nodeid) for report in skipped]
+    if hasattr(config, "cache"):
+        (config.cache.mkdir("skipped") / "tests.txt").write_text("\n".join(names), encoding="utf-8")
 
 
 def pytest_sessionfinish():

@@ -15,11 +15,13 @@ python start.py COMMAND ...       run a command of elmlab; each has a --help
 
 import hashlib
 import os
+import re
 import signal
 import subprocess
 import sys
 
 OLDEST_PYTHON = (3, 11)
+SAFE_PYTHON = "3.13"  # every package has a wheel for it, on Windows, macOS and Linux
 INTERRUPTED = 130
 
 CHECKOUT = os.path.dirname(os.path.realpath(__file__))
@@ -101,14 +103,31 @@ def set_up(command):
 def install(words):
     # type: (list[str]) -> None
     say("  Fetching the packages...")
-    status, output = run_quietly([PYTHON, "-m", "pip", "install", "--no-input"] + words)
+    # An older version with a wheel is better than a newer one that needs a compiler.
+    options = ["--no-input", "--prefer-binary"]
+    status, output = run_quietly([PYTHON, "-m", "pip", "install"] + options + words)
     if status != 0:
-        sys.exit(
-            "%sThe install did not finish. Run this command again to retry.\n"
-            "If it keeps failing, check your connection, or delete %s to start afresh."
-            % (output, VENV)
-        )
+        sys.exit(output + advice(output))
     say("  Done.")
+
+
+def advice(output):
+    # type: (str) -> str
+    """Say what to do after pip failed. It fetches a source archive only where there is no wheel."""
+    sources = re.findall(r"([\w.-]+)-\d[^\s/-]*\.tar\.gz", output)
+    refusing = re.findall(r"Package '(\S+)' requires a different Python", output)
+    if not sources + refusing:
+        return (
+            "The install did not finish. Run this command again to retry.\n"
+            "If it fails again, check your connection, or delete %s and then retry." % VENV
+        )
+    return (
+        "The package %s has no ready-made version (wheel) for Python %d.%d on this computer.\n"
+        % (((refusing or sources)[-1],) + sys.version_info[:2])
+        + "Most often, that means that this Python is too new. Python %s works.\n" % SAFE_PYTHON
+        + "Install it from https://www.python.org/downloads/ and delete %s. Then run:\n" % VENV
+        + "  %s%s start.py" % ("py -" if os.name == "nt" else "python", SAFE_PYTHON)
+    )
 
 
 def make_environment(options):

@@ -15,7 +15,7 @@ import pytest
 from elmlab.cli import COMMANDS
 
 SCRIPT = Path(__file__).parents[1] / "start.py"
-INSTALL = ["install", "--no-input"]
+INSTALL = ["install", "--no-input", "--prefer-binary"]
 ON_EVERY_CORE = ["-n", "auto", "--dist", "loadgroup"]
 
 pytestmark = pytest.mark.slow
@@ -179,6 +179,20 @@ def test_a_failed_install_is_tried_again(learner):
     assert learner.ran == ["venv", "pip"]
     learner.start()
     assert learner.ran == ["pip", "elmlab"]
+
+
+@pytest.mark.parametrize(
+    "pip_says",
+    [
+        "  Downloading some_thing-0.8.4.tar.gz (81 kB)\nerror: Microsoft Visual C++ is required",
+        "  Using cached https://example.org/a-1/some_thing-2.0rc1.tar.gz",
+        "ERROR: Package 'some_thing' requires a different Python: 3.16.0 not in '<3.16'",
+    ],
+)
+def test_a_python_that_a_package_does_not_support_is_named_with_one_that_works(learner, pip_says):
+    words = learner.start(pip=f"sys.exit({pip_says!r})").stderr
+    assert "The package some_thing has no ready-made version (wheel) for Python 3." in words
+    assert "too new. Python 3.13 works" in words and "connection" not in words
 
 
 def test_a_failed_update_is_not_mistaken_for_the_install_before_it(learner):

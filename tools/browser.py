@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -26,9 +26,9 @@ CONTROL_GAP, CONTROL_HEIGHT, TOOLBAR_HEIGHT = 8, 30, 21
 PATIENCE = 120  # seconds: enough for a busy machine
 
 LAB_CALL = re.compile(r"^(?:\w+ = )?(?:Live)?Lab\(\s*(\w+)", re.MULTILINE)
-_ADDRESS = re.compile(r"http://127\.0\.0\.1:[1-9]\d*/\S*token=\w+")
+_ADDRESS = r"http://127\.0\.0\.1:[1-9]\d*/\S*token=\w+"
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-_OFFLINE = [
+OFFLINE = [
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.news_url=None",
     "--LabApp.extension_manager=readonly",
@@ -42,22 +42,32 @@ _BROWSER_EXTRAS = ["jupyterlab-jupytext", "@jupyter/nbgrader"]
 @contextmanager
 def serve(folder: Path, checkout: Path = NOTEBOOKS.parent) -> Iterator[str]:
     """Run `elmlab start` in `folder`, with Jupyter's settings kept there. Yield its address."""
-    homes = {f"JUPYTER_{kind}_DIR": str(folder / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
-    options = ["--no-browser", "--port=0", "--LabApp.expose_app_in_browser=True", *_OFFLINE]
+    options = ["--no-browser", "--port=0", "--LabApp.expose_app_in_browser=True", *OFFLINE]
     options += [f"--ServerApp.jpserver_extensions={name}=False" for name in _SERVER_EXTRAS]
     page_config = folder / "CONFIG" / "labconfig" / "page_config.json"
     page_config.parent.mkdir(parents=True, exist_ok=True)
     page_config.write_text(json.dumps({"disabledExtensions": dict.fromkeys(_BROWSER_EXTRAS, True)}))
-    command, log = [sys.executable, "-m", "elmlab.cli", "start", *options], folder / "server.log"
+    command = [sys.executable, "-m", "elmlab.cli", "start", *options]
+    with run_server(command, folder, environment(checkout)) as address:
+        yield address
+
+
+@contextmanager
+def run_server(
+    command: Sequence[Any], folder: Path, variables: dict[str, str], ready: str = _ADDRESS
+) -> Iterator[str]:
+    """Run a Jupyter server in `folder`. Yield the text in its log that matches `ready`."""
+    homes = {f"JUPYTER_{kind}_DIR": str(folder / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
+    log = folder / "server.log"
     with log.open("w") as stream:
         server = subprocess.Popen(
-            command, cwd=folder, env=environment(checkout) | homes, stdout=stream, stderr=stream
+            command, cwd=folder, env=variables | homes, stdout=stream, stderr=stream
         )
     try:
         deadline = time.monotonic() + PATIENCE
-        while not (found := _ADDRESS.search(log.read_text())):
+        while not (found := re.search(ready, log.read_text())):
             if server.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")
+                raise RuntimeError(f"The server did not start:\n{log.read_text()}")
             time.sleep(0.2)
         yield found[0]
     finally:
@@ -146,7 +156,7 @@ class JupyterLab:
     def lab(self, text: str) -> Locator:
         """Scroll to the controls and the picture below the first cell that holds this text."""
         lab = self.cell(text).locator(".widget-vbox").first
-        lab.locator(".elmlab-panel, img").first.wait_for()
+        lab.locator(".elmlab-panel, :scope > img").first.wait_for()
         lab.evaluate("lab => lab.scrollIntoView({ block: 'start' })")
         next_frame(self.page)
         return lab

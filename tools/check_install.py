@@ -47,6 +47,12 @@ class Environment:
     def pip(self, *words: object) -> str:
         return _run(self.folder, *UV, "pip", *words, "--python", self.folder)
 
+    def variables(self) -> dict[str, str]:
+        """Return the variables under which a server uses this environment alone."""
+        kept = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        path = os.pathsep.join([str(self.scripts), *os.get_exec_path()])
+        return kept | {"PATH": path, "JUPYTER_PREFER_ENV_PATH": "1"}
+
     def elmlabs_files(self) -> frozenset[str]:
         """Return the name and hash of each file of the installed package."""
         (record,) = self.packages.glob("elmlab-*.dist-info/RECORD")
@@ -93,17 +99,27 @@ def _use_on_a_host(environment: Environment, wheel: Path, folder: Path) -> None:
     environment.pip("install", *HOSTS_OWN)
     environment.pip("uninstall", "elmlab", "jupyterlab", "anywidget", "lazy-loader")
     before = set(environment.pip("freeze").splitlines())
-    manual = (CHECKOUT / "docs" / "hosted.md").read_text(encoding="utf-8")
-    cells = re.findall(r"^```ipython3\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
-    lesson = nbformat.read(notebook_path(LESSON), as_version=4)
-    lesson.cells.insert(0, nbformat.v4.new_code_cell("\n".join(cells)))
-    folder.mkdir()
-    nbformat.write(lesson, folder / "lesson.ipynb")
-    wheel.rename(folder / wheel.name)
+    write_lone_lesson(folder, wheel, n_cells=2)  # the second is for a host without anywidget
     _run(folder, environment.scripts / "jupyter", "execute", "lesson.ipynb")
     after = set(environment.pip("freeze").splitlines())
     assert set(HOSTS_OWN) <= before <= after, before - after
     assert not [package for package in after if package.startswith("jupyterlab==")]
+
+
+def build_wheel(folder: Path) -> Path:
+    _run(folder, *UV, "build", "--wheel", "-o", folder, CHECKOUT)
+    return next(folder.glob("*.whl"))
+
+
+def write_lone_lesson(folder: Path, wheel: Path, n_cells: int = 1) -> None:
+    """Make a folder with the wheel, and with a lesson that starts with the manual's first cells."""
+    manual = (CHECKOUT / "docs" / "hosted.md").read_text(encoding="utf-8")
+    cells = re.findall(r"^```ipython3\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
+    lesson = nbformat.read(notebook_path(LESSON), as_version=4)
+    lesson.cells.insert(0, nbformat.v4.new_code_cell("\n".join(cells[:n_cells])))
+    folder.mkdir()
+    nbformat.write(lesson, folder / "lesson.ipynb")
+    wheel.rename(folder / wheel.name)
 
 
 def _run(folder: Path, *words: object) -> str:

@@ -3,6 +3,7 @@
 import json
 import os
 import sysconfig
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,10 +13,8 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 # Settings that Jupyter takes only from files.
 CONFIG_FILES = {
-    # An upload is one message. This is over the reader's limit, so the reader explains a refusal.
-    "jupyter_server_config.json": {
-        "ServerApp": {"tornado_settings": {"websocket_max_message_size": 250_000_000}}
-    },
+    # This module is a server extension, so it adds to the user's own settings and replaces none.
+    "jupyter_server_config.d/elmlab.json": {"ServerApp": {"jpserver_extensions": {__name__: True}}},
     # A default only: a learner can still ask for the news in JupyterLab's settings.
     "labconfig/default_setting_overrides.json": {
         "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}
@@ -41,22 +40,34 @@ def launch_jupyterlab(folder: Path, options: list[str]) -> None:
             Path(config, name).write_text(json.dumps(settings))
         folders = [os.environ.get("JUPYTER_CONFIG_PATH"), config]
         os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, folders))
-        _send_kernel_messages_at_once()
         LabApp.launch_instance(jupyterlab_arguments(folder, options))
 
 
-def _send_kernel_messages_at_once() -> None:
-    """Turn off Nagle's algorithm, which holds up each picture of a lab by as much as 40 ms.
+def _jupyter_server_extension_points() -> list[dict[str, str]]:
+    return [{"module": __name__}]
 
-    Jupyter has no setting for it, and a connection class of ours would displace a gateway's.
+
+def _load_jupyter_server_extension(server: Any) -> None:
+    """If this fails under a later Jupyter, the server logs the error and still runs."""
+    server.contents_manager.register_pre_save_hook(drop_widget_views)
+    # An upload is one message. This is over the reader's limit, so the reader explains a refusal.
+    server.web_app.settings.setdefault("websocket_max_message_size", 250_000_000)
+    _send_kernel_messages_at_once()
+
+
+def _send_kernel_messages_at_once() -> None:
+    """Turn off Nagle's algorithm, which delays each picture of a lab by as much as 40 ms.
+
+    Jupyter has no setting for it, and a connection class of ours would replace a gateway's.
     """
     from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
 
     usual_open = KernelWebsocketHandler.open
 
-    def open_with_no_delay(self: Any, kernel_id: str) -> Any:
-        self.set_nodelay(True)
-        return usual_open(self, kernel_id)
+    def open_with_no_delay(self: Any, *args: Any, **kwargs: Any) -> Any:
+        with suppress(Exception):  # a slower connection is better than none
+            self.set_nodelay(True)
+        return usual_open(self, *args, **kwargs)
 
     KernelWebsocketHandler.open = open_with_no_delay  # type: ignore[method-assign]
 
@@ -64,13 +75,12 @@ def _send_kernel_messages_at_once() -> None:
 def jupyterlab_arguments(folder: Path, options: list[str]) -> list[str]:
     """Return the workbook's settings, then `options`. The token is left to Jupyter, which sets one.
 
-    Jupyter refuses a setting given twice, so an option displaces ours under any of its spellings.
+    Jupyter refuses a setting given twice, so an option replaces ours under any of its spellings.
     """
     settings = {
         ("--ServerApp.ip", "--ip"): "127.0.0.1",
         ("--ServerApp.root_dir", "--notebook-dir"): str(folder),
         ("--LabApp.default_url",): f"/lab/tree/{FIRST_LESSON}",
-        ("--ContentsManager.pre_save_hook",): f"{__name__}.{drop_widget_views.__name__}",
     }
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # usual in a container
         settings["--ServerApp.allow_root", "--allow-root"] = "True"

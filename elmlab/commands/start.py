@@ -28,6 +28,7 @@ class Changes(NamedTuple):
     updated: list[str]
     held_back: dict[str, str]  # each file whose newer version was not copied, and why
     n_kept: int
+    altered: list[str]  # support files that have no newer version, and differ from the original
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -97,7 +98,9 @@ def copy_lessons(source: Path, folder: Path, prefix: str = "") -> Changes:
 
     updated = [name for name in to_copy if name in present]
     added = [name for name in to_copy if name not in present]
-    return Changes(added, updated, held_back, n_kept=len(present) - len(updated))
+    differing = [name for name in present if name not in outdated and present[name] != newest[name]]
+    altered = [name for name in differing if name.startswith("support/")]
+    return Changes(added, updated, held_back, len(present) - len(updated), altered)
 
 
 def _held_back(
@@ -168,7 +171,7 @@ def _read_record(folder: Path) -> dict[str, str]:
 
 
 def _describe(changes: Changes) -> list[str]:
-    added, updated, held_back, n_kept = changes
+    added, updated, held_back, n_kept, altered = changes
     n_copied = len(added) + len(updated)
     lines = [f"Files copied: {n_copied}. Already there, and kept as they were: {n_kept}."]
     if updated or n_kept:
@@ -179,4 +182,7 @@ def _describe(changes: Changes) -> list[str]:
         lines.append("These have a newer version, which was not copied:")
         lines += [f"  {name}: {reason}" for name, reason in sorted(held_back.items())]
         lines.append("To see the newer versions, start again with the name of a new folder.")
+    if altered:
+        lines.append(f"These files have been changed, and lessons need them: {', '.join(altered)}")
+        lines.append("To restore one, move it out of the workbook, and start again.")
     return lines

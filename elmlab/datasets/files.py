@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO, TextIOWrapper
+from itertools import count
 from math import inf
 from os import PathLike, getpid
+from os.path import lexists
 from pathlib import Path
 from shutil import copymode
 from typing import Any
@@ -91,9 +93,26 @@ def replacing(path: str | PathLike[str]) -> Iterator[Path]:
         yield draft
         if final.exists():
             copymode(final, draft)
-        draft.replace(final)
+        _put_in_place(draft, final)
+    except OSError as error:
+        if str(error.filename) == str(draft):  # the user knows only the name that they gave
+            error.filename = str(final)
+        raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _put_in_place(draft: Path, final: Path) -> None:
+    """Windows refuses to replace a file that is open. The finished work must not be lost then."""
+    try:
+        draft.replace(final)
+    except PermissionError:
+        names = (final.with_stem(f"{final.stem}-{number}") for number in count(2))
+        kept = draft.rename(next(name for name in names if not lexists(name)))
+        raise PermissionError(
+            f"{final} could not be replaced. It may be open in another program, such as Excel. "
+            f"The new file was saved as {kept}."
+        ) from None
 
 
 def _never_a_formula(cell: object) -> object:

@@ -20,7 +20,7 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 // Colours
 
-/** On a dark page, greys are turned round, so that black ink is light and white paper is dark. */
+/** On a dark page, greys are inverted, so that black lines are light and white areas are dark. */
 function themedChannels(channels, dark) {
   const [red, green, blue] = channels;
   const isGrey = red === green && green === blue;
@@ -33,7 +33,7 @@ export function themed(hex, dark) {
   return `rgb(${themedChannels(channels, dark)})`;
 }
 
-/** Asks the colour of the text, since every host names its themes differently. */
+/** Reads the colour of the text, since every host names its themes differently. */
 function isOnDarkPage(node) {
   const [red, green, blue] = getComputedStyle(node).color.match(/[\d.]+/g) ?? [];
   return +red + +green + +blue > 400;
@@ -138,7 +138,7 @@ class Brush {
   x = (place) => this.plot.left + (place / 1000) * this.plot.width;
   y = (place) => this.plot.top + (1 - place / 1000) * this.plot.height;
 
-  dip({ colour = "#000000", opacity = 1, width = 1, style = "solid" } = {}) {
+  setStyle({ colour = "#000000", opacity = 1, width = 1, style = "solid" } = {}) {
     this.context.fillStyle = this.context.strokeStyle = themed(colour, this.dark);
     Object.assign(this.context, { globalAlpha: opacity, lineWidth: width });
     this.context.setLineDash(DASHES[style]);
@@ -207,9 +207,9 @@ class Brush {
     texts.forEach((text, at) => {
       if (x[at] === null || y[at] === null) return;
       const place = [this.x(x[at]) + 4 * shift[0], this.y(y[at]) - 2 * shift[1], shift];
-      this.dip({ colour: "#ffffff", width: 3, opacity: 0.5 }); // a halo, to be read on a field
+      this.setStyle({ colour: "#ffffff", width: 3, opacity: 0.5 }); // an outline, for contrast
       this.write(text, ...place, "strokeText");
-      this.dip({ colour });
+      this.setStyle({ colour });
       this.write(text, ...place);
     });
   }
@@ -234,16 +234,16 @@ class Brush {
       this.context.rect(this.plot.left, this.plot.top, this.plot.width, this.plot.height);
       this.context.clip();
     }
-    this.dip(mark);
+    this.setStyle(mark);
     this[mark.kind](mark);
     this.context.restore();
   }
 
   axes({ title, x, y }) {
     const [left, bottom] = [this.x(0), this.y(0)];
-    this.dip();
+    this.setStyle();
     this.write(title, this.x(500), this.y(1000) - 3, [0, 1]);
-    this.dip({ colour: "#444444" });
+    this.setStyle({ colour: "#444444" });
     this.context.fillRect(left - 1, this.plot.top, 1, this.plot.height + 1);
     this.context.fillRect(left, bottom, this.plot.width, 1);
     let written = -Infinity; // where the last text ended, so that a crowded axis skips some
@@ -277,7 +277,7 @@ class Brush {
 
   /** Ring a row's point, or frame its line of a heatmap. */
   light({ x, y, halfHeight }) {
-    this.dip({ colour: "#e0218a", width: 2 });
+    this.setStyle({ colour: "#e0218a", width: 2 });
     if (!halfHeight) return this.marker("ring", this.x(x), this.y(y), 17);
     const half = (halfHeight / 1000) * this.plot.height + 1;
     this.context.strokeRect(this.x(0), this.y(y) - half, this.plot.width, 2 * half);
@@ -333,8 +333,8 @@ export function nearest(places, { x, y }, { width, height }) {
 // The learner's own rows
 
 /**
- * Edits are a state, and not a list of steps: a row's name leads to [x₁, x₂, label], or to null once
- * it is removed. So the kernel needs only the latest, however many it has missed.
+ * The edits are one object. Its keys are the names of rows, and each value is [x₁, x₂, label], or
+ * null for a removed row. So the kernel needs only the latest object, even if it missed others.
  */
 export class Editor {
   constructor(read, write) {
@@ -376,6 +376,10 @@ export class Editor {
 const KEYS =
   "Arrow keys move the cursor, and N and P go from row to row. Enter adds a row. " +
   "Space picks one up and puts it down. Delete removes it.";
+
+/** Keys such as Ctrl+S and Shift+Enter keep their usual meaning inside a lab. */
+const isNotebookKey = ({ key, ctrlKey, metaKey, altKey, shiftKey }) =>
+  ctrlKey || metaKey || altKey || (shiftKey && key === "Enter");
 
 function toolbar(editor) {
   const choices = { "add minority": 1, "add majority": 0, remove: null };
@@ -421,7 +425,8 @@ class PanelView {
 
   take(panel, box) {
     Object.assign(this, { panel, box, places: rowPlaces(panel) });
-    this.canvas.ariaLabel = panel.title || `${panel.y.label} against ${panel.x.label}`;
+    const nameOf = ({ label, ticks }) => label || ticks.map(([, text]) => text).join(", ");
+    this.canvas.ariaLabel = panel.title || `${nameOf(panel.y)} against ${nameOf(panel.x)}`;
     this.canvas.role = this.places.length ? "application" : "img";
     this.canvas.tabIndex = this.places.length ? 0 : -1;
     this.canvas.classList.toggle("elmlab-editable", Boolean(this.editor));
@@ -435,7 +440,7 @@ class PanelView {
     for (const place of this.places) if (place.row === litRow) brush.light(place);
     if (this.held) brush.light(this.cursor);
     if (this.cursor && this.usesKeys) {
-      brush.dip({ width: 1.5 });
+      brush.setStyle({ width: 1.5 });
       brush.marker("+", brush.x(this.cursor.x), brush.y(this.cursor.y), 26);
     }
   }
@@ -447,7 +452,7 @@ class PanelView {
   }
 
   leave() {
-    this.cursor = this.held = this.pressed = undefined;
+    this.cursor = this.held = this.pressed = this.visited = undefined;
     this.view.pointAt(undefined);
   }
 
@@ -465,7 +470,28 @@ class PanelView {
 
   remove() {
     const row = this.near(this.rows);
-    if (row && !this.editor.remove(row, this.rows)) this.view.say("Each class must keep one row.");
+    if (!row) return;
+    const position = this.rows.findIndex(({ name }) => name === row.name);
+    if (this.editor.remove(row, this.rows)) this.visited = position - 0.5;
+    else this.view.say("Each class must keep one row.");
+  }
+
+  /** Go to the next or the previous row. After a removal, `visited` lies between two rows. */
+  visit(isForwards) {
+    const places = this.editor ? this.rows : this.places;
+    if (this.held || !places.length) return;
+    const from = this.visited ?? -0.5;
+    const to = isForwards ? Math.floor(from) + 1 : Math.ceil(from) - 1;
+    this.visited = (to + places.length) % places.length;
+    const { x = this.cursor?.x ?? 500, y } = places[this.visited];
+    this.moveTo({ x, y }, true);
+  }
+
+  /** Where the cursor is, in a panel whose rows can be edited. */
+  get coordinates() {
+    if (!this.editor || !this.isInside) return [];
+    const asText = (at) => (Math.round(at / 5 - 100) / 100).toFixed(2).replace("-", "−");
+    return [`(${asText(this.cursor.x)}, ${asText(this.cursor.y)})`];
   }
 
   pointermove({ offsetX, offsetY }) {
@@ -508,7 +534,7 @@ class PanelView {
   }
 
   keydown(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isNotebookKey(event)) return;
     const { x, y } = this.cursor ?? { x: 500, y: 500 };
     const stride = event.shiftKey ? 100 : 10;
     const step = (right, up) =>
@@ -516,20 +542,15 @@ class PanelView {
         { x: clamp(x + right * stride, 0, 1000), y: clamp(y + up * stride, 0, 1000) },
         true,
       );
-    const visit = (onwards) => {
-      if (this.held || !this.places.length) return;
-      this.visited = ((this.visited ?? (onwards > 0 ? -1 : 0)) + onwards) % this.places.length;
-      const place = this.places.at(this.visited);
-      this.moveTo({ x: place.x ?? x, y: place.y }, true);
-    };
     const action = {
       ArrowLeft: () => step(-1, 0),
       ArrowRight: () => step(1, 0),
       ArrowUp: () => step(0, 1),
       ArrowDown: () => step(0, -1),
-      n: () => visit(1),
-      p: () => visit(-1),
-      Enter: () => this.add(),
+      n: () => this.visit(true),
+      p: () => this.visit(false),
+      // After a click the cursor is hidden, and a row added there would lie under the clicked one.
+      Enter: () => (this.usesKeys && !event.repeat ? this.add() : step(0, 0)),
       Delete: () => this.remove(),
       Backspace: () => this.remove(),
       " ": () => {
@@ -554,13 +575,24 @@ export class SceneView {
     this.tools = editor ? toolbar(editor) : element("div");
     this.root = element("div", { className: "elmlab-scene" });
     this.root.append(this.columns, this.legend, this.tools, this.tip);
-    this.root.dataset.lmSuppressShortcuts = "true";
     parent.append(this.root);
     this.ruler = Object.assign(element("canvas").getContext("2d"), { font: FONT });
     this.resizes = new ResizeObserver(() => this.repaint());
     this.resizes.observe(this.root);
-    // painter.css gives the text's colour a transition, so that a change of theme fires this.
-    this.root.ontransitionend = ({ target }) => target === this.root && this.repaint();
+    // A host shows a change of theme in an attribute of the page, or follows the system's theme.
+    const followTheme = () => isOnDarkPage(this.root) !== this.dark && this.repaint();
+    this.themes = new MutationObserver(followTheme);
+    for (const node of [document.documentElement, document.body]) {
+      this.themes.observe(node, { attributes: true });
+    }
+    this.systemTheme = matchMedia("(prefers-color-scheme: dark)");
+    this.systemTheme.onchange = followTheme;
+  }
+
+  close() {
+    this.resizes.disconnect();
+    this.themes.disconnect();
+    this.systemTheme.onchange = null;
   }
 
   show(scene) {
@@ -591,7 +623,7 @@ export class SceneView {
   paint() {
     const scene = (this.scene = this.latest);
     const [dark, panels] = [isOnDarkPage(this.root), scene.columns.flat()];
-    this.room = this.root.clientWidth;
+    Object.assign(this, { dark, room: this.root.clientWidth });
     const boxes = arrange(scene, this.room, (text) => this.ruler.measureText(text).width).flat();
     this.fitCanvases(scene.columns.map((column) => column.length));
     this.views.forEach((view, at) => view.take(panels[at], boxes[at]));
@@ -614,7 +646,7 @@ export class SceneView {
     this.legend.replaceChildren(...samples.map((sample) => legendEntry(sample, dark)));
   }
 
-  /** Keep the canvases while the shape of the scene holds, or a drag would lose its own. */
+  /** Keep the canvases while the scene has as many panels: a new canvas would end a drag. */
   fitCanvases(counts) {
     if (`${counts}` === this.counts) return;
     const views = counts.map((length) => Array.from({ length }, () => new PanelView(this)));
@@ -628,7 +660,8 @@ export class SceneView {
     const row = (this.litRow = view?.held ? undefined : view?.near(view.places)?.row);
     const panel = [view, ...this.views].find((one) => one?.panel.facts.length)?.panel;
     const facts = (panel?.facts ?? []).map(([name, values]) => `${name}: ${values[row]}`);
-    const text = this.message || (row === undefined ? "" : [`row ${row}`, ...facts].join("\n"));
+    const aboutRow = row === undefined ? [] : [`row ${row}`, ...facts];
+    const text = this.message || [...(view?.coordinates ?? []), ...aboutRow].join("\n");
     if (text !== this.tip.textContent) this.tip.textContent = text;
     this.tip.hidden = !text || !view?.cursor;
     if (this.tip.hidden) return;
@@ -672,7 +705,7 @@ function storedControl({ name, kind, labels, start }, onChange) {
   };
   const go = (position) => {
     set(clamp(position, 0, labels.length - 1));
-    onChange(+input.value);
+    onChange();
     if (+input.value === labels.length - 1) pause();
   };
   play.onclick = () => {
@@ -686,11 +719,15 @@ function storedControl({ name, kind, labels, start }, onChange) {
   if (kind === "player") node.append(play, stepper("−1", -1), stepper("+1", 1));
   input.oninput = () => go(+input.value);
   set(start);
-  return { node, reset: () => (pause(), set(start)) };
+  return { node, position: () => +input.value, reset: () => (pause(), set(start)) };
 }
 
-/** Play a lab's `states` inside `parent`. One control moves at a time. */
-export function replay(parent, { controls, scene, parts }) {
+const ONE_AT_A_TIME =
+  "Here one control moves at a time, and the others return to their first setting. " +
+  "To combine them, run the lesson.";
+
+/** Play a lab's `states` inside `parent`. */
+export function replay(parent, { controls, scene, combinations, parts }) {
   const row = element("div", { className: "elmlab-controls" });
   const caption = element("em");
   const picture = element("div");
@@ -702,25 +739,27 @@ export function replay(parent, { controls, scene, parts }) {
     else picture.replaceChildren(element("img", { src: parts[stored.image], alt: stored.caption }));
   };
   const inputs = controls.map((control, position) =>
-    storedControl(control, (at) => {
+    storedControl(control, () => {
+      if (combinations) return show(combinations[inputs.map((each) => each.position()).join()]);
       inputs.forEach((other, which) => which !== position && other.reset());
-      show(control.scenes[at]);
+      show(control.scenes[inputs[position].position()]);
     }),
   );
   row.append(...inputs.map((input) => input.node));
+  if (controls.length > 1 && !combinations) row.append(element("small", {}, ONE_AT_A_TIME));
   show(scene);
 }
 
 // In a notebook
 
-/** Make the stock controls of a lab answer to the keyboard as one expects. */
+/** Make the keyboard work in a lab's controls and panels. */
 function mendControls(painter, signal) {
   const listen = (name, mend) => {
     const listener = (event) =>
       painter.closest(".elmlab-lab")?.contains(event.target) && mend(event);
-    document.addEventListener(name, listener, { capture: true, signal });
+    window.addEventListener(name, listener, { capture: true, signal });
   };
-  // A click on a track moves the handle, but leaves the keys with the notebook.
+  // A click on a track moves the handle, but does not give it the focus.
   listen("pointerup", ({ target }) =>
     target
       .closest(".slider-container")
@@ -732,30 +771,33 @@ function mendControls(painter, signal) {
     "beforeinput",
     (event) => event.target.closest(".elmlab-choices") && event.preventDefault(),
   );
-  // On a menu, JupyterLab takes the arrow keys for moving between cells.
-  listen("focusin", ({ target }) => {
-    if (target.matches("select, button, input")) target.dataset.lmSuppressShortcuts = "true";
+  // JupyterLab would take the arrow keys and the letters as shortcuts of its own.
+  listen("keydown", (event) => {
+    if (!event.target.matches("select, button, input, canvas")) return;
+    event.target.toggleAttribute("data-lm-suppress-shortcuts", !isNotebookKey(event));
   });
 }
 
-function render({ model, el }) {
+async function render({ model, el }) {
+  const painter = await model.widget_manager.get_model(model.get("painter_id"));
   const closing = new AbortController();
   mendControls(el, closing.signal);
-  if (!model.get("scene")) return () => closing.abort();
+  if (!painter.get("scene")) return () => closing.abort();
   const send = (edits) => {
-    model.set("edits", edits);
-    model.save_changes();
+    painter.set("edits", edits);
+    painter.save_changes();
   };
-  const view = new SceneView(el, new Editor(() => model.get("edits"), send));
-  const read = (name) => JSON.parse(model.get(name));
+  const view = new SceneView(el, new Editor(() => painter.get("edits"), send));
+  const read = (name) => JSON.parse(painter.get(name));
   const show = () => view.show(withParts(read("scene"), { ...read("steady"), ...read("moving") }));
   const changes = "change:scene change:moving change:steady";
-  model.on(changes, show);
+  painter.on(changes, show);
   show();
+  el.addEventListener("elmlab-painted", () => el.classList.add("elmlab-painted"), { once: true });
   return () => {
     closing.abort();
-    model.off(changes, show);
-    view.resizes.disconnect();
+    painter.off(changes, show);
+    view.close();
   };
 }
 

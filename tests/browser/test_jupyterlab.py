@@ -1,4 +1,4 @@
-"""A learner works through lesson 00, saves it, and comes back to add two labs of their own.
+"""A learner works through lesson 00, saves it, and comes back to add labs of their own.
 
 It is one test, since starting JupyterLab and its kernel is most of the cost.
 """
@@ -39,6 +39,24 @@ def drawn(figure, C, colour):
     figure.text(0.5, 0.5, C, color=colour)
 
 Lab(drawn, C=controls.C_slider(0), colour=controls.menu("colour", ["red", "blue"]), caption="C.")"""
+WITH_SCRIPT = """
+from unittest.mock import patch
+from elmlab.teaching.painter import _Script
+
+with patch.object(_Script, "_esm", {start!r} + _Script._esm):
+    {name} = LiveLab(
+        live, problem=controls.editable(Problem(*rows, *rows)), C=controls.C_slider(0),
+        colour="red", step=1, caption="Rows.",
+    )
+{name}"""
+LATE = WITH_SCRIPT.format(name="late", start="await new Promise(end => setTimeout(end, 2500));")
+BROKEN = WITH_SCRIPT.format(name="broken", start="not JavaScript")
+# Of the ink in the top 16 lines of pixels, which hold the title.
+DARKEST_AND_LIGHTEST = """canvas => {
+    const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, 16).data;
+    const reds = pixels.filter((_, at) => at % 4 === 0 && pixels[at + 3] > 200);
+    return [Math.min(...reds), Math.max(...reds)];
+}"""
 
 
 def test_two_visits(page, tmp_path):
@@ -56,7 +74,7 @@ def test_two_visits(page, tmp_path):
 
     path = tmp_path / "my-workbook" / "00_start_here.ipynb"
     notebook = nbformat.read(path, as_version=4)
-    notebook.cells += [nbformat.v4.new_code_cell(source) for source in (LIVE, DRAWN)]
+    notebook.cells += [nbformat.v4.new_code_cell(source) for source in (LIVE, DRAWN, LATE, BROKEN)]
     nbformat.write(notebook, path)
 
     with browser.serve(tmp_path) as address:
@@ -114,6 +132,10 @@ def the_learners_own_labs_work(jupyter, page):
     the_player_runs_to_the_end_and_steps_back(live)
     the_pointer_edits_rows(page, live, caption)
     the_keys_edit_rows(page, live, caption)
+    a_late_painter_paints_and_follows_its_controls(jupyter)
+    a_painter_that_cannot_load_leaves_the_still_and_advice(jupyter)
+    the_ink_follows_jupyterlabs_theme(jupyter)
+    the_notebooks_keys_work_in_a_picture(jupyter)
 
     picture = jupyter.lab("def drawn").locator("img")
     source = picture.get_attribute("src")
@@ -166,6 +188,8 @@ def the_pointer_edits_rows(page, lab, caption):
         """The plot is 400 px wide, in the middle of the room, and under one line of title."""
         return box["x"] + box["width"] / 2 + 10 + 200 * x1, box["y"] + 220 - 200 * x2
 
+    page.mouse.move(*at(0, -0.8))
+    expect(lab.get_by_role("status")).to_have_text(re.compile(r"^\(−?0\.0\d, −0\.(79|80|81)\)$"))
     page.mouse.move(*at(0.5, 0))
     expect(lab.get_by_role("status")).to_contain_text("class: minority")
     page.mouse.click(*at(0.5, 0), button="right")
@@ -191,11 +215,61 @@ def the_keys_edit_rows(page, lab, caption):
         ("Shift+Tab Shift+ArrowUp Enter", "(-0.5 0 0) (0.5 0 1) (0 0.2 1)"),
         ("n Space Shift+ArrowDown Space", "(-0.5 -0.2 0) (0.5 0 1) (0 0.2 1)"),
         ("n Delete", "(-0.5 -0.2 0) (0 0.2 1)"),
+        (
+            "n Shift+ArrowUp Enter Shift+ArrowUp Enter",
+            "(-0.5 -0.2 0) (0 0.2 1) (0 0.4 1) (0 0.6 1)",
+        ),
+        ("p p Delete p Delete", "(-0.5 -0.2 0) (0 0.2 1)"),  # from the last row, backwards
     ]:
         for key in keys.split():
             page.keyboard.press(key)
         expect(caption).to_have_text(rows)
         browser.next_frame(page)
+
+
+def a_late_painter_paints_and_follows_its_controls(jupyter):
+    """anywidget waits two seconds for a script, and then drops its messages."""
+    lab = jupyter.lab("late = ")
+    expect(lab.locator("img")).to_be_hidden()
+    lab.get_by_role("slider").press("ArrowRight")
+    expect_title(lab, "C=2 ")
+    lab.locator(".elmlab-panel").click()
+    expect(jupyter.cell("late = ").locator(".elmlab-caption")).to_contain_text("(0.5 0 1) (")
+
+
+def a_painter_that_cannot_load_leaves_the_still_and_advice(jupyter):
+    cell = jupyter.cell("broken = ")
+    expect(cell.get_by_text("The live picture has not loaded")).to_be_visible()
+    expect(cell.locator(".elmlab-lab img")).to_have_js_property("naturalWidth", 840)
+    expect(cell.locator(".elmlab-lab img")).to_be_visible()
+
+
+def the_ink_follows_jupyterlabs_theme(jupyter):
+    panel = jupyter.lab("def live").locator(".elmlab-panel")
+    assert max(panel.evaluate(DARKEST_AND_LIGHTEST)) < 100
+    jupyter.command("apputils:change-theme", theme="JupyterLab Dark")
+    is_light = f"canvas => ({DARKEST_AND_LIGHTEST})(canvas)[0] > 150"
+    jupyter.page.wait_for_function(is_light, arg=panel.element_handle())
+
+
+def the_notebooks_keys_work_in_a_picture(jupyter):
+    page, caption = jupyter.page, jupyter.cell("def live").locator(".elmlab-caption")
+    lab, notebook = jupyter.lab("def live"), "jupyterapp.shell.currentWidget"
+    lab.get_by_role("button", name="reset rows").click()
+    lab.locator(".elmlab-panel").click()
+    n_cells, position = len(jupyter.sources()), page.evaluate(f"{notebook}.content.activeCellIndex")
+    for key in "Enter", "a":  # neither a second row under the first, nor a new cell
+        page.keyboard.press(key)
+    lab.get_by_role("slider").first.press("ArrowRight")
+    expect_title(lab, "C=0.0625 ")
+    assert caption.text_content().count("(") == 3 and len(jupyter.sources()) == n_cells
+    lab.locator(".elmlab-panel").focus()
+    assert page.evaluate(f"{notebook}.context.model.dirty")
+    page.keyboard.press("Control+s")
+    page.wait_for_function(f"!{notebook}.context.model.dirty", timeout=60_000)  # before autosave
+    page.keyboard.press("Shift+Enter")
+    page.wait_for_function(f"{notebook}.content.activeCellIndex === {position + 1}")
+    expect(caption).to_have_text("(-0.5 0 0) (0.5 0 1)")  # the cell ran again
 
 
 def the_controls_take_the_keys(page, lab):

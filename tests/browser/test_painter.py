@@ -48,15 +48,34 @@ def hover(panel, x, y):
     panel.hover(position={"x": x * box["width"], "y": y * box["height"]})
 
 
-def test_controls_replay_their_scenes_one_at_a_time(page, panels):
+def test_controls_replay_their_scenes_in_any_combination(page, panels):
     start = find(panels[0], RED)
     page.get_by_role("button", name="play").click()
     expect(page.locator("em")).to_have_text("At 8.")
     moved = (find(panels[0], RED)[0] - start[0]) * panels[0].bounding_box()["width"]
     assert moved == pytest.approx(0.6 * 400, abs=1)
+    before = panels[0].screenshot()
     page.locator("select").select_option(index=1)
-    expect(page.locator("output").first).to_have_text("2")
-    assert find(panels[0], RED) == start
+    assert find(panels[0], RED)[0] > start[0] and panels[0].screenshot() != before
+    expect(page.locator("output").first).to_have_text("8")
+    expect(page.locator("#lab")).not_to_contain_text("one control moves at a time")
+
+
+def test_a_large_lab_says_that_one_control_moves_at_a_time(page):
+    x, width = controls.slider("x", np.arange(200) / 20, 2), controls.menu("width", [4, 9, 12])
+    replay(page, LiveLab(linked, x=x, width=width, caption="Linked.").states())
+    expect(page.locator("#lab")).to_contain_text("one control moves at a time")
+    page.get_by_role("slider").fill("100")
+    expect(page.locator("em")).to_have_text("At 5.0.")
+    page.locator("select").select_option(index=1)
+    expect(page.locator("em")).to_have_text("At 2.0.")
+    expect(page.locator("output").first).to_have_text("2.0")
+
+
+def test_a_panel_with_no_title_is_named_by_its_axes(page):
+    scene = Scene(Panel(x="score").bars(["accuracy", "recall"], [1, 0], horizontal=True))
+    replay(page, LiveLab(lambda: scene, caption="Bars.").states())
+    expect(page.get_by_role("img", name="accuracy, recall against score")).to_be_visible()
 
 
 def test_a_point_and_its_line_of_the_heatmap_light_each_other(page, panels):

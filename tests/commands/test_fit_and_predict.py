@@ -143,7 +143,8 @@ def test_a_mistake_gets_one_line_and_spares_the_old_output(capsys, words, cause)
     assert Path("out.csv").read_text() == "old"
 
 
-@pytest.mark.parametrize("link", [None, os.symlink, os.link])
+# On Windows, a symbolic link needs a privilege.
+@pytest.mark.parametrize("link", [None, os.link] + [os.symlink] * (os.name != "nt"))
 @pytest.mark.parametrize(
     ("words", "source"),
     [

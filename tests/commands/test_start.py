@@ -1,4 +1,6 @@
 import argparse
+import asyncio
+import json
 import os
 import shutil
 import stat
@@ -13,7 +15,6 @@ import nbformat
 import pytest
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.services.config import ConfigManager
-from jupyter_server.services.contents.filemanager import FileContentsManager
 from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
 from jupyterlab.labapp import LabApp
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
@@ -88,6 +89,21 @@ def test_a_learners_files_are_kept_and_missing_ones_restored(capsys):
     run("a/b", "--no-launch")
     assert contents("a/b") == {name: name for name in LESSONS} | theirs
     assert "copied: 1. Already there, and kept as they were: 3." in capsys.readouterr().out
+
+
+def test_a_broken_support_file_is_named_and_the_advice_restores_it(capsys):
+    run("--no-launch")
+    for name in "support/one.py", "01_next.ipynb":
+        Path("my-workbook", name).write_text("broken")
+    run("--no-launch")
+    assert capsys.readouterr().out.splitlines()[-2:] == [
+        "These files have been changed, and lessons need them: support/one.py",
+        "To restore one, move it out of the workbook, and start again.",
+    ]
+    Path("my-workbook/support/one.py").rename("one.py")
+    run("--no-launch")
+    assert contents("my-workbook")["support/one.py"] == "support/one.py"
+    assert "changed" not in capsys.readouterr().out
 
 
 @pytest.fixture
@@ -269,8 +285,32 @@ def test_root_is_allowed_once(monkeypatch, user, options, expected):
     assert [word for word in jupyterlab_arguments(Path(), options) if "allow" in word] == expected
 
 
-def test_saving_drops_each_widget_that_has_a_still(tmp_path, monkeypatch):
-    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path))
+@pytest.fixture
+def serve(tmp_path, monkeypatch):
+    """Return the server that a start sets up, for a user with this Jupyter configuration."""
+    for kind in "CONFIG", "DATA", "RUNTIME":
+        monkeypatch.setenv(f"JUPYTER_{kind}_DIR", str(tmp_path))
+    monkeypatch.setattr(KernelWebsocketHandler, "open", KernelWebsocketHandler.open)  # to restore
+
+    def serve(**users_own):
+        (tmp_path / "jupyter_server_config.json").write_text(json.dumps(users_own))
+        server = ServerApp()
+        only_ours = [str(tmp_path)]
+
+        def set_up(arguments):
+            only_ours.extend(os.environ["JUPYTER_CONFIG_PATH"].split(os.pathsep))
+            server.initialize(arguments, new_httpserver=False)
+
+        monkeypatch.setattr(ServerApp, "config_file_paths", only_ours)
+        monkeypatch.setattr(ServerApp, "init_signal", Mock())
+        monkeypatch.setattr(LabApp, "launch_instance", set_up)
+        run()
+        return server
+
+    return serve
+
+
+def test_saving_drops_each_widget_that_has_a_still(serve):
     widget = {WIDGET_VIEW: {"model_id": "1"}}
     stills = [{"image/png": "AAAA"}, {"text/html": "<p>Quiz</p>"}]
     bare = widget | {"text/plain": "IntSlider()"}
@@ -278,12 +318,9 @@ def test_saving_drops_each_widget_that_has_a_still(tmp_path, monkeypatch):
     cells = [new_markdown_cell("Text"), new_code_cell(outputs=[*outputs, new_output("stream")])]
     notebook = new_notebook(cells=cells, metadata={"widgets": {}, "title": "Mine"})
 
-    settings = dict(word.split("=", 1) for word in jupyterlab_arguments(tmp_path, []))
-    hook = settings["--ContentsManager.pre_save_hook"]
-    manager = FileContentsManager(root_dir=str(tmp_path), pre_save_hook=hook)
-    manager.save({"type": "notebook", "content": notebook}, "saved.ipynb")
+    asyncio.run(serve().contents_manager.save({"type": "notebook", "content": notebook}, "s.ipynb"))
 
-    saved = nbformat.read(tmp_path / "saved.ipynb", as_version=4)
+    saved = nbformat.read("my-workbook/s.ipynb", as_version=4)
     assert [output.get("data") for output in saved.cells[1].outputs] == [*stills, bare, None]
     assert saved.metadata == {"title": "Mine"}
 
@@ -297,18 +334,27 @@ def test_saving_anything_else_is_left_alone(model):
     assert model == before
 
 
-def test_the_server_takes_an_upload_as_large_as_the_reader_does(monkeypatch):
-    server = ServerApp()
-    monkeypatch.setattr(LabApp, "launch_instance", lambda _: server.load_config_file())
-    run()
-    assert server.tornado_settings["websocket_max_message_size"] > 200 * 2**20
+def test_the_server_takes_a_large_upload_and_keeps_the_users_own_settings(serve):
+    server = serve(
+        ServerApp={"tornado_settings": {"headers": {"X-Mine": "yes"}}},
+        ContentsManager={"pre_save_hook": "builtins.dict"},
+    )
+    assert server.web_app.settings["websocket_max_message_size"] > 200 * 2**20
+    assert server.web_app.settings["headers"] == {"X-Mine": "yes"}
+    assert server.contents_manager.pre_save_hook is dict
 
 
-def test_a_kernels_socket_sends_at_once(monkeypatch):
-    monkeypatch.setattr(KernelWebsocketHandler, "open", lambda _, kernel_id: f"opened {kernel_id}")
-    run()
-    assert KernelWebsocketHandler.open(handler := Mock(), kernel_id="k") == "opened k"
+def test_the_users_own_limit_on_uploads_is_kept(serve):
+    server = serve(ServerApp={"tornado_settings": {"websocket_max_message_size": 1000}})
+    assert server.web_app.settings["websocket_max_message_size"] == 1000
+
+
+def test_a_kernels_socket_sends_at_once_and_opens_whatever_jupyter_changes(serve):
+    KernelWebsocketHandler.open = lambda _, *args, **kwargs: (args, kwargs)
+    serve()
+    assert KernelWebsocketHandler.open(handler := Mock(), "k", new=1) == (("k",), {"new": 1})
     handler.set_nodelay.assert_called_once_with(True)
+    assert KernelWebsocketHandler.open(object(), "k") == (("k",), {})
 
 
 def test_jupyterlab_does_not_ask_about_news(monkeypatch):

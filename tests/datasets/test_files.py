@@ -1,5 +1,7 @@
 import csv
 import os
+from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -42,3 +44,22 @@ def test_a_replaced_file_keeps_its_permissions_and_its_links(tmp_path):
         0o600,
         True,
     )
+
+
+def test_a_file_that_cannot_be_replaced_stays_and_the_new_one_gets_another_name(tmp_path):
+    """As on Windows, while Excel has the file open."""
+    for name in "out.csv", "out-2.csv":
+        (tmp_path / name).write_text("old")
+    with (
+        patch.object(Path, "replace", side_effect=PermissionError(13, "Access is denied")),
+        pytest.raises(PermissionError, match=r"open in another program.*saved as .*out-3\.csv\.$"),
+        replacing(tmp_path / "out.csv") as draft,
+    ):
+        draft.write_text("new")
+    texts = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert texts == {"out.csv": "old", "out-2.csv": "old", "out-3.csv": "new"}
+
+
+def test_an_error_names_the_users_file_and_not_the_draft(tmp_path):
+    with pytest.raises(OSError, match="out.csv'$"), replacing(tmp_path / "out.csv") as draft:
+        raise PermissionError(13, "Permission denied", str(draft))

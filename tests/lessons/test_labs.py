@@ -138,7 +138,7 @@ def test_each_lab_is_painted_and_fits_a_small_window_with_its_controls(lesson, p
     for lab in lesson.labs:
         height = 100 * lab.size[1]
         if isinstance(lab, LiveLab):
-            with patch("elmlab.teaching.lab._positions", return_value={}):  # the default alone
+            with patch("elmlab.teaching.states._positions", return_value={}):  # the default alone
                 browser.replay(page, lab.states())
             assert page.locator(".elmlab-panel").count() == len(lab.scene.panels)
             legend = page.locator(".elmlab-legend span").all_text_contents()

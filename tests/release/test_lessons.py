@@ -1,11 +1,11 @@
 """Each release's lessons, with their own support folder, on today's package."""
 
 import sys
-from contextlib import redirect_stdout
-from io import StringIO
 
 import nbformat
 import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
 from ipywidgets import Combobox
 from joblib import parallel_config
 
@@ -25,6 +25,7 @@ def forget_support():
 @pytest.fixture
 def workbook(release, tmp_path, monkeypatch):
     """Make `support` the release's. A kernel for each lesson would take twice as long."""
+    InteractiveShell.instance()  # without one, what a cell displays is printed
     ours = forget_support()
     monkeypatch.syspath_prepend(release / "notebooks")
     monkeypatch.chdir(tmp_path)
@@ -55,15 +56,15 @@ def test_an_old_lesson_runs_and_prints_what_it_did(number, workbook):
     for cell in nbformat.read(path, as_version=4).cells:
         if cell.cell_type != "code":
             continue
-        with redirect_stdout(StringIO()) as printed:
+        with capture_output() as printed:
             value = run_cell(cell, names)
         # The stored ranks have since gained a rival.
         is_remade = number in ("12", "13") and "ranks" in cell.source
         if not is_remade and "nbval-ignore-output" not in cell.metadata.get("tags", []):
             stored = "".join(each.text for each in cell.outputs if each.get("name") == "stdout")
-            assert printed.getvalue() == stored
+            assert printed.stdout == stored
         if isinstance(value, Lab):
-            with redirect_stdout(StringIO()):
+            with capture_output():
                 value._ipython_display_()
             labs += [value] * bool(value.controls)
         assert getattr(value, "status", "") != "Error"

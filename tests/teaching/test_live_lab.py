@@ -124,8 +124,14 @@ def test_states_hold_every_position_with_the_others_at_their_defaults():
     assert places(menu) == [[100, 100], [100, 800]]
     assert (menu["labels"], menu["start"]) == (["low", "high"], 1)
     assert slider["scenes"][9]["caption"] == "It is far."
-    assert len(states["parts"]) == 12  # eleven dots, and the rule once
+    assert len(states["parts"]) == 21  # twenty dots, and the rule once
+    assert places({"scenes": [states["combinations"]["7,0"]]}) == [[700, 100]]
     assert x_sent(lab) == [100]
+
+
+def test_a_large_lab_stores_no_combinations():
+    states = dot_lab(y=controls.slider("y", range(51), 0)).states()
+    assert "combinations" not in states and len(states["parts"]) == 10 + 50 + 1
 
 
 def test_on_stock_widgets_it_is_a_redrawn_picture():

@@ -1,9 +1,15 @@
 // The parts of the painter that need no page. tests/browser has the rest.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import test from "node:test";
 
-import { Editor, arrange, nearest, rowPlaces, themed } from "../../elmlab/teaching/painter.js";
+// Node would take a .js file for a module only with "type" in package.json. That setting would also
+// apply to JupyterLab's own scripts in .venv, and break them.
+const source = readFileSync(new URL("../../elmlab/teaching/painter.js", import.meta.url), "base64");
+const { Editor, arrange, nearest, rowPlaces, themed } = await import(
+  `data:text/javascript;base64,${source}`
+);
 
 const measure = (text) => 7 * text.length;
 const axis = (...places) => ({ label: "x", ticks: places.map((place) => [place, "−1"]) });

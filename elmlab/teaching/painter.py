@@ -1,0 +1,69 @@
+"""The messages between the kernel and painter.js: scenes go to it, and edits of rows come back.
+
+A scene's large parts, such as its marks, are sent apart from it, and the scene refers to each by
+number. So a part that has not changed is not sent again.
+"""
+
+import json
+from collections.abc import Container
+from importlib.resources import files
+from typing import Any
+
+import anywidget
+import ipywidgets
+from traitlets import Dict, Unicode
+
+from elmlab.teaching.painting import as_json
+from elmlab.teaching.scene import Scene
+
+
+class Parts(dict[str, int]):
+    """The number of each distinct part, by its JSON text."""
+
+    def number(self, part: Any) -> int:
+        return self.setdefault(json.dumps(part, separators=(",", ":")), len(self))
+
+    def outline(self, scene: Scene) -> dict[str, Any]:
+        """Return a scene as JSON, with a number in place of each mark and each list of facts."""
+        stored = as_json(scene)
+        for panel in (panel for column in stored["columns"] for panel in column):
+            panel |= {key: list(map(self.number, panel[key])) for key in ("marks", "facts")}
+        return stored
+
+
+class _Script(anywidget.AnyWidget):
+    """Runs painter.js, which then reads the `Painter` that has this id."""
+
+    _esm = (files(__package__) / "painter.js").read_text(encoding="utf-8")
+    _css = (files(__package__) / "painter.css").read_text(encoding="utf-8")
+    painter_id = Unicode().tag(sync=True)
+
+
+class Painter(ipywidgets.Widget):
+    """Holds the scene that its `script` paints. With no scene, that only corrects the controls.
+
+    This is a plain widget, because anywidget drops every message to a script that took over two
+    seconds to load.
+    """
+
+    # These are JSON text, which ipywidgets need not search for buffers.
+    scene = Unicode().tag(sync=True)
+    moving = Unicode().tag(sync=True)  # the parts that the previous scene did not have
+    steady = Unicode().tag(sync=True)  # the other parts: during a drag, they are sent only once
+    edits = Dict().tag(sync=True)
+    _last_parts: Container[str] = ()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.script = _Script(painter_id=self.model_id)
+
+    def show(self, scene: Scene, editable_rows: dict[str, Any] | None) -> None:
+        parts = Parts()
+        outline = parts.outline(scene) | {"editable": parts.number(editable_rows)}
+        moving, steady = list[str](), list[str]()
+        for text, number in parts.items():
+            (steady if text in self._last_parts else moving).append(f'"{number}":{text}')
+        self._last_parts = parts
+        with self.hold_sync():
+            self.scene = json.dumps(outline)
+            self.moving, self.steady = ("{" + ",".join(each) + "}" for each in (moving, steady))

@@ -1,0 +1,75 @@
+"""A lab's picture as matplotlib draws it, for a saved notebook and where painter.js cannot run."""
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from textwrap import wrap
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib import font_manager, rc_context
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+from threadpoolctl import ThreadpoolController
+
+_THREADS = ThreadpoolController()
+_STYLE: Any = {
+    "font.size": 9.5,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+}
+
+
+class Still(NamedTuple):
+    figure: Figure
+    picture: Image.Image
+    caption: str | None  # the text that the drawing function returned, if any
+
+    def quick_png(self) -> bytes:
+        return _encode(self.picture, compress_level=1)
+
+    def small_png(self, heading: str = "") -> bytes:
+        picture = self.picture
+        if heading:
+            font = ImageFont.truetype(font_manager.findfont("DejaVu Sans"), 11)
+            lines = wrap(heading, picture.width // 6)  # a letter is under 6 px wide, on average
+            picture = ImageOps.expand(picture, (0, 7 + 15 * len(lines), 0, 0), fill="white")
+            ImageDraw.Draw(picture).text((6, 3), "\n".join(lines), fill="#555555", font=font)
+        return _encode(picture.quantize(256, Image.Quantize.MAXCOVERAGE))
+
+
+def render(
+    draw: Callable[[Figure], Any], size: tuple[float, float], canvas: FigureCanvasAgg
+) -> Still:
+    with rc_context(_STYLE), without_background_work():
+        figure = Figure(figsize=size, dpi=100, layout="constrained", facecolor="white")
+        canvas.figure = figure
+        figure.set_canvas(canvas)
+        result = draw(figure)
+        canvas.draw()
+    picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    return Still(figure, picture, result if isinstance(result, str) else None)
+
+
+@contextmanager
+def without_background_work() -> Iterator[None]:
+    """Delay garbage collection, and use one BLAS thread: waiting threads slow the browser."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        with _THREADS.limit(limits=1):
+            yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _encode(picture: Image.Image, **options: Any) -> bytes:
+    buffer = BytesIO()
+    picture.save(buffer, "png", **options)
+    return buffer.getvalue()
