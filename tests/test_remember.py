@@ -19,6 +19,15 @@ def computed(monkeypatch, tmp_path):
     return folds
 
 
+def test_a_redefined_class_does_not_get_the_old_scores(computed):
+    X, y = elmlab.make_imbalanced(30, 10, random_state=0)
+    with remembering():
+        for number in 1, 2, 2:
+            exec(f"class Idea(ELM):\n    def power(self): return {number}", names := {"ELM": ELM})
+            elmlab.grid_scores(names["Idea"](), {}, X, y, cv=2)
+    assert len(computed) == 4
+
+
 def test_only_an_equal_call_is_spared_and_nbval_never_is(computed):
     X, y = elmlab.make_imbalanced(3000, 30, random_state=0)
     moved = X.copy()

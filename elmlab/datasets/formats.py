@@ -35,6 +35,7 @@ from elmlab.datasets.labels import MAX_NUMBERED_CLASSES
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 HEAD_ROWS = SAMPLE_ROWS + layout.MAX_TITLE_ROWS  # these decide where the table starts
+BLOCK_ROWS = 50_000
 
 _DIGITS_AS_0 = bytes.maketrans(b"123456789.E", b"0000000000e")
 _DECIMAL_COMMA = re.compile(
@@ -79,7 +80,7 @@ def parse_delimited(text: str, sep: str | None, expected: Sequence[str], as_text
 def _check_sep(sep: str) -> str:
     sep = {r"\t": "\t", r"\s+": " "}.get(sep, sep)  # a tab is hard to type, and pandas teaches \s+
     if not isinstance(sep, str) or len(sep) != 1 or sep in '"\r\n':
-        raise ValueError(f"`sep` must be one character, such as ';', but it is {sep!r}.")
+        raise ValueError(f"sep must be one character, such as ';', but it is {sep!r}.")
     return sep
 
 
@@ -172,14 +173,14 @@ def _read_at_once(cells: Cells, data: bytes, sep: str, quotechar: str, as_text: 
     if header and (above[-1] + b"\n" in body or table[0].eq(header[0]).any()):
         raise ValueError("The header may come again.")
     table = table.set_axis(lines).set_axis(ends.columns, axis="columns")
-    return replace(cells, table=table, text_blocks=lambda: read(dtype=object, chunksize=50_000))
+    return replace(cells, table=table, text_blocks=lambda: read(dtype=object, chunksize=BLOCK_ROWS))
 
 
 def _safe_type(cells: np.ndarray) -> Any:
-    """Return int or float if no rule needs this column's spelling, and otherwise a type of text."""
+    """Return int or float if no rule needs this column's spelling, and otherwise object, for text."""
     texts = set(filled(cells))
     if len(texts) <= MAX_NUMBERED_CLASSES:  # they may be labels, of which 1.1 and 1.10 differ
-        return "category"
+        return object
     if decimal_marks(texts) == ["."] and any(to_number(text) % 1 for text in texts):
         return float
     return int if all(text.lstrip("-").isdecimal() for text in texts) else object

@@ -172,3 +172,67 @@ def test_an_interrupted_prediction_leaves_the_old_file_whole(monkeypatch):
     assert main(["predict", "model.pkl", "new.csv", "--out", "out.csv"]) == 130
     assert Path("out.csv").read_text() == "old"
     assert {path.name for path in Path().iterdir()} == {"model.pkl", "new.csv", "out.csv"}
+
+
+def test_fit_reports_its_threshold_and_recall_and_predict_a_confusion_matrix(capsys):
+    assert fit(HARD / "doors_train.csv", "--miss-cost", "3") == 0
+    out = capsys.readouterr().out
+    assert "probability is above 0.25." in out and "Measured on held-out rows" in out
+    assert "class  rows  recall  precision" in out
+    target = pickle.loads(Path("model.pkl").read_bytes()).target_.upper()
+    predict(f"doors,weight,{target}\n2,1190,YES\n2,1190,no\n3,1190,no\n3,1190,\n2,1190,maybe\n")
+    matrix = [line.split() for line in capsys.readouterr().out.splitlines()[-3:]]
+    assert matrix == [["maybe", "0", "1"], ["no", "1", "1"], ["yes", "0", "1"]]
+
+
+def test_a_long_file_is_written_in_parts_as_it_came(monkeypatch, capsys):
+    monkeypatch.setattr("elmlab.datasets.formats.BLOCK_ROWS", 120)
+    target = pickle.loads(Path("model.pkl").read_bytes()).target_
+    weights = [f"{1000 + i}.50" for i in range(300)]
+    lines = (f"{i:04},{2 + i % 2},{weight},yes\n" for i, weight in enumerate(weights))
+    out = predict(f"id,doors,weight,{target}\n" + "".join(lines))
+    assert (out["weight"], out["id"][:2]) == (weights, ["0000", "0001"])
+    assert out["prediction"] == ["yes", "no"] * 150
+    assert capsys.readouterr().out.split()[-3:] == ["yes", "150", "150"]
+
+
+@pytest.mark.parametrize(
+    ("training", "new", "warning"),
+    [
+        ("percent_train.csv", "percent_new.csv", "'load' had a percent sign in training"),
+        ("doors_train.csv", "doors,weight\n2,12%\n", "'weight' had no percent sign in training"),
+        ("day_first_train.csv", "day_first_new.csv", "'day' contradicts the training rows"),
+        ("doors_train.csv", "doors,weight\n2,1190\n2,-9999\n", "has -9999 on line 3"),
+    ],
+)
+def test_new_rows_that_are_written_another_way_get_a_warning(training, new, warning, capsys):
+    fit(HARD / training)
+    predict(new if "\n" in new else HARD / new)
+    assert warning in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [("code_labels.csv", {"01", "02"}), ("long_version_labels.csv", {"1.1", "1.10", "1.2"})],
+)
+def test_predictions_are_spelt_as_the_training_labels(name, labels):
+    fit(HARD / name)
+    assert set(predict(HARD / name)["prediction"]) == labels
+
+
+@pytest.mark.slow
+def test_one_outlier_is_named_once_and_does_not_harm_the_default_fit(capsys):
+    assert main(["fit", str(HARD / "one_wild_cell.csv"), "--out", "model.pkl"]) == 0
+    out, err = capsys.readouterr()
+    assert "1 in 'a'" in out and "999999 on line 3" in out and not err
+    assert pickle.loads(Path("model.pkl").read_bytes()).report_["recall"].min() > 0.93
+
+
+def test_advice_names_flags_that_work(capsys):
+    assert fit(HARD / "burst.csv", "--time", "day") == 1
+    assert "Without --group and --time it can run" in capsys.readouterr().err
+    assert fit(HARD / "burst.csv") == 0
+    Path("many.csv").write_text("x,k\n" + "".join(f"{i / 7:.2f},{i // 4}\n" for i in range(200)))
+    assert fit("many.csv") == 1
+    assert "name it in --nominal" in capsys.readouterr().err
+    assert fit("many.csv", "--nominal", "k", "--method", "KELM") == 0

@@ -101,3 +101,10 @@ def test_a_date_is_read_by_its_own_format(saved, declared, cell):
 def test_a_backslash_that_escapes_nothing_is_kept(saved):
     text = "@attribute path string\n@attribute class {a}\n@data\n" + r"'C:\data\\it\'s',a"
     assert describe_file(saved(text)).X["path"].tolist() == [r"C:\data\it's"]
+
+
+def test_a_date_format_that_repeats_a_field_names_its_line(tmp_path):
+    text = "@relation r\n@attribute t date 'yyyy-MM-dd HH:MM'\n@attribute y {a,b}\n@data\n"
+    (tmp_path / "rows.arff").write_text(text + "'2024-01-02 10:30',a\n")
+    with pytest.raises(ValueError, match="line 2.*repeats a field"):
+        read_dataset(tmp_path / "rows.arff")

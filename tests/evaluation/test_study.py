@@ -1,19 +1,15 @@
+import subprocess
+import sys
+from types import ModuleType, SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from elmlab import ELM, KELM, WELM, compare, load_dataset, load_results, study
+from elmlab.evaluation import runner
 
 QUICK = {"n_folds": 3, "n_repeats": 1, "n_jobs": 1, "progress": False}
-FITS, STOP = [], [None]  # the fits of `Counted`, and after how many it meets a Ctrl-C
-
-
-class Counted(KELM):
-    def fit(self, X, y):
-        if len(FITS) == STOP[0]:
-            raise KeyboardInterrupt
-        FITS.append(len(y))
-        return super().fit(X, y)
 
 
 class Broken(ELM):
@@ -22,8 +18,22 @@ class Broken(ELM):
 
 
 @pytest.fixture
+def fits(monkeypatch):
+    """The method of each fold that is scored. Ctrl-C comes when there are `stop` of them."""
+    log, attempt = SimpleNamespace(methods=[], stop=None), runner._attempt
+
+    def logged(task, *arguments):
+        if len(log.methods) == log.stop:
+            raise KeyboardInterrupt
+        log.methods.append(task.method)
+        return attempt(task, *arguments)
+
+    monkeypatch.setattr(runner, "_attempt", logged)
+    return log
+
+
+@pytest.fixture
 def datasets(problem):
-    FITS.clear()
     return {"=1+1/..": problem(), "three": problem((30, 20, 12))}
 
 
@@ -43,17 +53,15 @@ def test_every_fold_is_kept_and_is_the_one_behind_compare():
     np.testing.assert_allclose(table["gmean"], means[table["method"]])
 
 
-def test_it_resumes_and_adds_only_what_is_missing(datasets, tmp_path):
-    whole = study(datasets, Counted(), **QUICK)
-    FITS.clear()
-    STOP[0] = 4
+def test_it_resumes_and_adds_only_what_is_missing(datasets, fits, tmp_path):
+    whole = study(datasets, KELM(), **QUICK)
+    fits.methods, fits.stop = [], 4
     with pytest.raises(KeyboardInterrupt):
-        study(datasets, Counted(), out=tmp_path, **QUICK)
-    FITS.clear()
-    STOP[0] = None
-    resumed = study(datasets, [Counted(), WELM()], out=tmp_path, **QUICK)
-    assert len(FITS) == 3  # the second dataset's folds
-    counted = resumed.query("method == 'Counted'").reset_index(drop=True)
+        study(datasets, KELM(), out=tmp_path, **QUICK)
+    fits.methods, fits.stop = [], None
+    resumed = study(datasets, [KELM(), WELM()], out=tmp_path, **QUICK)
+    assert fits.methods.count("KELM") == 3  # the second dataset's folds
+    counted = resumed.query("method == 'KELM'").reset_index(drop=True)
     pd.testing.assert_frame_equal(without_times(counted), without_times(whole))
     stored = load_results(tmp_path)
     np.testing.assert_allclose(stored["gmean"], resumed["gmean"], atol=1e-6)
@@ -88,6 +96,81 @@ def test_a_folder_is_refused_once_anything_that_made_its_scores_changes(problem,
             run(**change)
 
 
+WAYS_TO_HOLD_A_NUMBER = {
+    "closure": "def make(n):\n    return lambda: n\nIdea.power = staticmethod(make(N))",
+    "static method": "Idea.power = staticmethod(lambda: N)",
+    "class method": "Idea.power = classmethod(lambda cls: N)",
+    "property": "Idea.power = property(lambda self: lambda: N)",
+    "function": "def helper():\n    return N\nIdea.power = lambda self: helper()",
+    "global": "POWER = N\nIdea.power = lambda self: [POWER for _ in 'x'][0]",
+    "array": "BIG = np.zeros(5000)\nBIG[2500] = N\nIdea.power = lambda self: BIG.sum()",
+    "module": "helpers.power = lambda: N\nIdea.power = lambda self: helpers.power()",
+    "object": "class Box: pass\nbox = Box()\nbox.n = N\nIdea.power = lambda self: box.n",
+}
+
+
+def defined(text, number):
+    names = {"ELM": ELM, "np": np, "helpers": ModuleType("helpers"), "__name__": "cell"}
+    fit = "def fit(self, X, y): return ELM.fit(self, X, y, (1.0 + (y == 'a')) ** self.power())"
+    exec(f"class Idea(ELM):\n    {fit}\n{text.replace('N', str(number))}", names)
+    return names["Idea"](n_hidden=5)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("way", WAYS_TO_HOLD_A_NUMBER)
+def test_a_change_in_anything_that_a_method_uses_is_refused(way, problem, fits, tmp_path):
+    def run(number):
+        study({"d": problem()}, defined(WAYS_TO_HOLD_A_NUMBER[way], number), out=tmp_path, **QUICK)
+
+    run(1)
+    run(1)
+    assert len(fits.methods) == 3
+    with pytest.raises(ValueError, match="other .*code.* for Idea"):
+        run(2)
+
+
+def test_a_change_in_elmlab_is_refused(problem, tmp_path, monkeypatch):
+    study({"d": problem()}, WELM(), out=tmp_path, **QUICK)
+    monkeypatch.setattr("elmlab.models.sigmoid.balanced_costs", lambda counts, *_: counts * 1.0)
+    with pytest.raises(ValueError, match="helper code or variables for WELM"):
+        study({"d": problem()}, WELM(), out=tmp_path, **QUICK)
+
+
+def test_scores_that_may_depend_on_a_file_are_named_when_reused(problem, tmp_path):
+    np.save(tmp_path / "power.npy", 1)
+    text = f"Idea.power = lambda self: np.load({str(tmp_path / 'power.npy')!r})"
+    methods = [defined(text, "N"), KELM()]
+    study({"d": problem()}, methods, out=tmp_path / "out", **QUICK)
+    with pytest.warns(UserWarning, match=r"were reused: Idea on 'd'\. "):
+        study({"d": problem(), "e": problem()}, methods, out=tmp_path / "out", **QUICK)
+
+
+@pytest.mark.slow
+def test_a_new_python_resumes_a_study(tmp_path):
+    methods = "['CCRKELM', 'logistic']"
+    script = f"import elmlab; elmlab.study('glass6', {methods}, out={str(tmp_path)!r}, **{QUICK})"
+    exec(script)
+    subprocess.run([sys.executable, "-W", "error::UserWarning", "-c", script], check=True)
+
+
+def test_two_studies_in_one_folder_both_keep_their_fingerprints(problem, tmp_path, monkeypatch):
+    def run(name, method):
+        study({"d": problem()}, {name: method}, out=tmp_path, **QUICK)
+
+    def start_another(*arguments):
+        monkeypatch.undo()
+        run("+second", KELM())
+        assert set(load_results(tmp_path)["method"]) == {"+second"}
+        return runner._attempt(*arguments)
+
+    monkeypatch.setattr(runner, "_attempt", start_another)
+    run("first", KELM())
+    for name in "first", "+second":
+        with pytest.raises(ValueError, match="other code"):
+            run(name, KELM(C=1))
+
+
 def test_a_method_that_raises_is_named_with_its_traceback_and_the_rest_run(problem):
     with pytest.warns(UserWarning, match="Broken has no score on d: KeyError: 'absent'"):
         scores = study({"d": problem()}, [Broken(), KELM()], **QUICK).set_index("method")
@@ -110,11 +193,10 @@ def test_a_method_that_raises_is_named_with_its_traceback_and_the_rest_run(probl
         (lambda problem: {"d": problem(), "D": problem()}, "differ only in case"),
     ],
 )
-def test_bad_datasets_are_refused_before_any_work(make, message, problem, tmp_path):
-    FITS.clear()
+def test_bad_datasets_are_refused_before_any_work(make, message, problem, fits, tmp_path):
     with pytest.raises(ValueError, match=message):
-        study(make(problem), Counted(), out=tmp_path, **QUICK)
-    assert not FITS
+        study(make(problem), KELM(), out=tmp_path, **QUICK)
+    assert not fits.methods
 
 
 @pytest.mark.slow

@@ -152,3 +152,12 @@ def test_a_further_row_needs_less_memory_than_its_features_would(monkeypatch):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert (peaks[1] - peaks[0]) / 600 < 200 * 8 / 2
+
+
+@pytest.mark.parametrize("sizes", [(90, 20), (40, 20, 12)])
+@pytest.mark.parametrize("columns", [[0], [0, 1]])
+def test_an_outlier_in_one_cell_or_a_whole_row_does_no_harm(sizes, columns):
+    (X, y), (new, truth) = rings(sizes), rings([100] * len(sizes), seed=101)
+    clean = gmean_score(truth, fit(X, y).predict(new))
+    X[3, columns] = 999_999
+    assert gmean_score(truth, fit(X, y).predict(new)) > clean - 0.02 > 0.9
