@@ -13,6 +13,7 @@ from elmlab.commands.options import at_least
 
 HELP: str = "make the assignments for a class: your copies, and the students'"
 
+_ATTEMPTS = 1000
 _PLACEHOLDER = re.compile(r"\{\s*\{(.+?)\}\s*\}", re.DOTALL)  # {{value}}, however it is wrapped
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
@@ -43,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
             nbformat.write(notebook, course / folder / week / f"{week}.ipynb")
     print(f"Made {', '.join(sources)} with the seed {seed}.")
     print(f"Hand out the notebooks in {course / 'release'}")
-    print(f"Keep {course / 'source'} to yourself: it has the answers, and marking needs it.")
+    print(f"Keep {course / 'source'} private: it has the answers, and marking needs it.")
     return 0
 
 
@@ -54,18 +55,21 @@ def instructors_copy(template: Path, seed: int) -> Any:
 
     title, *questions = jupytext.read(template, fmt="py:percent").cells
     header = jupytext.read(template.with_name("header.py"), fmt="py:percent").cells
-    names: dict[str, Any] = {"seed": [seed, *template.stem.encode()]}  # each week draws afresh
-    cells = []
-    for position, cell in enumerate([title, *header, *questions]):
-        tags = cell.metadata.get("tags", [])
-        cell.source = _filled(cell, names)
-        if cell.cell_type == "code" and "not-for-the-setter" not in tags:
-            exec(cell.source, names)
-        if "setter" not in tags:
-            cell.id = f"cell-{position}"
-            cell.metadata = {"nbgrader": _in_full(cell.metadata.get("nbgrader", {}), cell.id)}
-            cells.append(cell)
-    return new_notebook(cells=cells, metadata={"kernelspec": _KERNEL})
+    for attempt in range(_ATTEMPTS):
+        names: dict[str, Any] = {"seed": [seed, attempt, *template.stem.encode()]}
+        cells = []
+        for position, cell in enumerate(deepcopy([title, *header, *questions])):
+            tags = cell.metadata.get("tags", [])
+            cell.source = _filled(cell, names)
+            if cell.cell_type == "code" and "not-for-the-setter" not in tags:
+                exec(cell.source, names)
+            if "setter" not in tags:
+                cell.id = f"cell-{position}"
+                cell.metadata = {"nbgrader": _in_full(cell.metadata.get("nbgrader", {}), cell.id)}
+                cells.append(cell)
+        if names.get("shows_its_point", True):
+            return new_notebook(cells=cells, metadata={"kernelspec": _KERNEL})
+    raise ValueError(f"{template} did not show its point in {_ATTEMPTS} random samples.")
 
 
 def students_copy(source: Any) -> Any:

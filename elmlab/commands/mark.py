@@ -1,39 +1,25 @@
-"""`elmlab mark`: run a folder of submissions against the hidden tests, and write the grades.
-
-nbgrader's own autograder gives a right answer nothing if it prints a warning, and cannot get past
-a loop that ignores an interrupt. So the cells are run here.
-"""
+"""`elmlab mark`: mark a folder of hand-ins, and write the grades and each student's feedback."""
 
 import argparse
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
-from queue import Empty
-from subprocess import DEVNULL
-from tempfile import TemporaryDirectory
-from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any
 
+from elmlab._paths import bundled_folder
+from elmlab.commands.handins import Cell, choose_notebook, find_hand_ins, read_cells
+from elmlab.commands.marking import mark
 from elmlab.commands.options import at_least, check_output
 
-HELP: str = "mark a folder of submissions into a table of grades; this runs the students' code"
+HELP: str = "mark a folder of hand-ins into grades and feedback; this runs the students' code"
 
-_START_SECONDS = 120  # for the kernel and the given cells, which a busy machine can slow
-_LIBRARY = re.compile(r"^[^#\n]*\b(?:import|from)\s+(elmlab|imblearn|scipy|sklearn)\b", re.M)
-
-
-class Cell(NamedTuple):
-    name: str  # nbgrader's `grade_id`, or else where the cell is
-    code: str
-    points: float | None  # only a test has them
-    locked: bool
+# It is read as text, because 007 is a valid ID and is not valid Python.
+_ID = re.compile(r"""^ *student_id *= *["']* *([^"'#\s][^"'#\n]*)""", re.M)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("course", metavar="COURSE", type=Path, help="the folder that `assign` made")
     parser.add_argument("week", metavar="WEEK", help="the assignment, such as week1")
-    folder_help = "a folder with a notebook, or a folder, named for each student"
+    folder_help = "a folder that holds a notebook, a folder or a zip file named for each student"
     parser.add_argument("submissions", metavar="SUBMISSIONS", type=Path, help=folder_help)
     output_help = "the CSV file to write or replace (default: COURSE/WEEK-grades.csv)"
     parser.add_argument("--out", type=Path, metavar="FILE", help=output_help)
@@ -45,8 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     import pandas as pd
+    from jinja2 import Template
 
-    from elmlab.datasets.files import write_table
+    from elmlab.datasets.files import replacing, write_table
 
     course, week = arguments.course.expanduser(), arguments.week
     sources = {path.parent.name: path for path in sorted(course.glob("source/*/*.ipynb"))}
@@ -57,126 +44,44 @@ def run(arguments: argparse.Namespace) -> int:
     if output.suffix.lower() != ".csv":
         raise ValueError(f"--out must name a .csv file, but it is {output}.")
     check_output(output)
-    folder = arguments.submissions.expanduser()
-    entries = [path for path in sorted(folder.iterdir()) if not _is_hidden(path.name)]
-    if not any(_notebooks_in(entry) for entry in entries):
-        raise FileNotFoundError(f"There is no notebook in {folder}.")
+    students = find_hand_ins(arguments.submissions.expanduser())
+    issued = read_cells(str(sources[week]), sources[week].read_bytes())
+    points = {cell.name: cell.points for cell in issued if cell.points is not None}
+    page = (bundled_folder("notebooks") / "assignments" / "feedback.html").read_text("utf-8")
+    template, feedback = Template(page, autoescape=True), course / f"{week}-feedback"
+    feedback.mkdir(exist_ok=True)
 
-    given = [cell for cell in _code_cells(sources[week]) if cell.locked]
-    points = {cell.name: cell.points for cell in given if cell.points is not None}
     rows = []
-    for entry in entries:
-        student = entry.name.removesuffix(".ipynb")
-        try:
-            row = _mark(given, _code_cells(_notebook_of(entry, week)), arguments.timeout)
-        except ValueError as error:
-            row = {"notes": f"Not marked: {error}"}
-        print(f"{student}: {row.get('total', 'no grade')}. {row['notes']}".strip(), flush=True)
-        rows.append({"student": student, "out of": sum(points.values()), **row})
-    columns = ["student", "total", "out of", *points, "notes"]
-    write_table(pd.DataFrame(rows, columns=columns, dtype=object), output)
+    for count, (student, files) in enumerate(students.items(), 1):
+        row = {"student": student, "out of": sum(points.values())}
+        row |= _grade(files, issued, week, arguments.timeout)
+        with replacing(feedback / f"{student}.html") as draft:
+            draft.write_text(template.render(row=row, week=week, issued=issued), "utf-8", "replace")
+        rows.append(row | {"notes": " ".join(row["notes"])})
+        total = f"{row['total']:g}" if "total" in row else "no grade"
+        print(f"[{count}/{len(students)}] {student}: {total}. {rows[-1]['notes']}", flush=True)
+    table = pd.DataFrame(rows, columns=["student", "total", "out of", *points, "notes"])
+    if any(cell.name == "student_id" for cell in issued):
+        table["student_id"] = ids = pd.Series([row.get("student_id", "") for row in rows])
+        if (ids != "").any():  # otherwise this class does not use IDs
+            table.loc[ids == "", "notes"] += " It gives no student ID."
+            table.loc[ids.duplicated(keep=False) & (ids != ""), "notes"] += " Its ID is not unique."
+            table["notes"] = table["notes"].str.strip()
+    write_table(table, output, float_format="%g", errors="replace")
     print(f"The grades are in {output}")
+    print(f"The feedback is in {feedback}. It shows hidden tests: send it after the deadline.")
     return 0
 
 
-def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"
-
-
-def _notebooks_in(entry: Path) -> list[Path]:
-    if not entry.is_dir():
-        return [entry] if entry.suffix == ".ipynb" else []
-    found = entry.rglob("*.ipynb")
-    return [path for path in found if not any(map(_is_hidden, path.relative_to(entry).parts))]
-
-
-def _notebook_of(entry: Path, week: str) -> Path:
-    notebooks = _notebooks_in(entry)
-    chosen = [path for path in notebooks if path.stem == week] or notebooks
-    if len(chosen) != 1:
-        raise ValueError(f"it holds {len(chosen)} notebooks, and one is needed.")
-    return chosen[0]
-
-
-def _code_cells(path: Path) -> list[Cell]:
-    import nbformat
-
-    cells = []
+def _grade(files: dict[str, Path], issued: list[Cell], week: str, timeout: int) -> dict[str, Any]:
+    """Return a student's part of the table, and the verdicts behind it."""
     try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-        for position, cell in enumerate(notebook.cells, 1):
-            if cell.cell_type == "code":
-                about = cell.metadata.get("nbgrader", {})
-                name = about.get("grade_id", f"cell {position}")
-                cells.append(
-                    Cell(name, cell.source, about.get("points"), about.get("locked", False))
-                )
-    except Exception as error:  # nbformat raises many kinds, and one file must not stop the class
-        raise ValueError(f"{path.name} cannot be read as a notebook.") from error
-    return cells
-
-
-def _mark(given: list[Cell], submitted: list[Cell], timeout: int) -> dict[str, Any]:
-    """Return a row of the table. The data and the tests are the instructor's, whatever was sent."""
-    setup = [cell for cell in given if cell.points is None]
-    tests = [cell for cell in given if cell.points is not None]
-    work = [cell._replace(points=None) for cell in submitted if not cell.locked]
-    notes = []
-    if not {cell.code for cell in setup} <= {cell.code for cell in submitted}:
-        notes.append("Its given cells differ from yours: is it for another week, or another seed?")
-    if imported := sorted({name for cell in work for name in _LIBRARY.findall(cell.code)}):
-        notes.append(f"It tries to import {', '.join(imported)}.")
-
-    marks: dict[str, float] = {}
-    # A cell that never ends, or that ends the kernel, is left out, and the rest start afresh.
-    while waiting := [test for test in tests if test.name not in marks]:
-        with _kernel() as client:
-            # The set-up runs again before the tests, in case the student has reused its names.
-            for cell in [*setup, *work, *setup, *waiting]:
-                status = _execute(client, cell.code, _START_SECONDS if cell in setup else timeout)
-                if cell.points is not None:
-                    marks[cell.name] = cell.points if status == "ok" else 0
-                if status not in ("ok", "error"):
-                    notes.append(f"`{cell.name}` {status}.")
-                    if cell in work:
-                        work.remove(cell)
-                    elif cell in setup:
-                        raise ValueError(f"the given cell {notes[-1]}")
-                    break
-    return {"total": sum(marks.values()), **marks, "notes": " ".join(notes)}
-
-
-@contextmanager
-def _kernel() -> Iterator[Any]:
-    """Start this environment's Python in an empty folder. Kill it, and its children, afterwards."""
-    from jupyter_client import KernelManager
-    from jupyter_client.kernelspec import KernelSpecManager
-
-    manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        no_history = ["--HistoryManager.hist_file=:memory:"]
-        manager.start_kernel(cwd=folder, extra_arguments=no_history, stdout=DEVNULL, stderr=DEVNULL)
-        client = manager.client()
-        try:
-            client.start_channels()
-            client.wait_for_ready(timeout=_START_SECONDS)
-            yield client
-        finally:
-            client.stop_channels()
-            manager.shutdown_kernel(now=True)
-
-
-def _execute(client: Any, code: str, timeout: int) -> str:
-    """Return "ok", "error", or words that say why the kernel is of no more use."""
-    request = client.execute(code, allow_stdin=False, stop_on_error=False)
-    deadline = monotonic() + timeout
-    while client.is_alive():
-        if monotonic() > deadline:
-            return f"was stopped after {timeout} s"
-        with suppress(Empty):
-            reply = client.get_shell_msg(timeout=0.2)
-            if reply["parent_header"].get("msg_id") == request:
-                if any(p["source"] == "ask_exit" for p in reply["content"].get("payload", [])):
-                    break
-                return reply["content"]["status"]
-    return "ended the kernel"
+        handed, choice = choose_notebook(files, issued, week)
+        verdicts, notes = mark(issued, handed, timeout)
+    except (ValueError, OSError) as error:
+        return {"notes": [f"Not marked: {error}"]}
+    tests = [(cell.name, cell.points) for cell in issued if cell.points is not None]
+    marks = {name: round(points * verdicts[name].share, 2) for name, points in tests}
+    ids = ["", *_ID.findall("\n".join(cell.source for cell in handed))]
+    about = {"notes": [*filter(None, [*choice, *notes])], "student_id": ids[-1].strip()}
+    return {"total": round(sum(marks.values()), 2), **marks, **about, "verdicts": verdicts}

@@ -2,7 +2,8 @@
 r"""
 # Week 2: rows and features
 
-This covers lessons 06 to 09, and is worth 20 marks. Label 1 is the minority.
+This assignment covers lessons 06 to 09, and is worth 20 marks. Label 1 is the minority class, and
+label 0 is the majority class.
 """
 
 # %% tags=["setter"]
@@ -23,11 +24,19 @@ bags = {{bags}}  # each row holds the positions of one bag's rows in X
 
 # %% [markdown]
 r"""
-## 1. Derive a weighting (4 marks)
+## 1. Derive the sample weights (4 marks)
 
-A method lowers $\tfrac12 \lVert \beta \rVert^2 + \tfrac{C}{2} \sum_i (r_i^2 + \delta)^p$, with
-$p$ = {{power}}, by solving again and again with the costs $C w_i$. Use lesson 06's tangent bound to
-find the weights $w_i$ with which that objective cannot rise. `loss` holds each $r_i^2$.
+A method minimises the objective
+
+$$\tfrac12 \lVert \beta \rVert^2 + \tfrac{C}{2} \sum_i (r_i^2 + \delta)^p,$$
+
+where $r_i$ is the residual of row $i$, $\delta$ is a small positive number, and $p$ = {{power}}. In
+each iteration, it computes sample weights $w_i$ from the current residuals. It then finds the $\beta$
+that minimises $\tfrac12 \lVert \beta \rVert^2 + \tfrac{C}{2} \sum_i w_i r_i^2$.
+
+A concave function is never above its tangent. Use this upper bound, as in lesson 06, to find the
+weights with which the objective cannot increase. Write a function that returns them as an array. The
+array `loss` holds the current $r_i^2$ of each row, and `delta` is $\delta$.
 """
 
 
@@ -38,11 +47,16 @@ def tangent_weights(loss, delta):
     ### END SOLUTION
 
 
+# %% tags=["setter"]
+cases = tried(
+    tangent_weights, lambda n: (dice.values(n) ** 2, between(0.01, 0.5)), ([0.0, 1.0, 4.0], 0.01)
+)
+
 # %% nbgrader={"grade_id": "tangent_weights", "points": 4}
 example = np.array([0.5, 3.0]), 0.5
 expect(tangent_weights(*example), {{tangent_weights(np.array([0.5, 3.0]), 0.5)}})
 ### BEGIN HIDDEN TESTS
-for case, result in {{tried(tangent_weights, lambda n: (dice.values(n) ** 2, between(0.01, 0.5)))}}:
+for case, result in {{cases}}:
     expect(tangent_weights(*case), result)
 ### END HIDDEN TESTS
 
@@ -50,9 +64,13 @@ for case, result in {{tried(tangent_weights, lambda n: (dice.values(n) ** 2, bet
 r"""
 ## 2. Another kernel (5 marks)
 
-Fit a kernel ELM with the cost $C$ for every row, and return its output at each row of `X_new`. In
-place of the Gaussian, use $k(x, x') = (1 + \lVert x - x' \rVert^2 / \sigma^2)^{-q}$, with
-$q$ = {{tail}}.
+Write a function that fits a kernel ELM to the rows `X` and the vector of targets `T`, and returns the
+model's output for each row of `X_new`. `C` is the regularisation parameter, and every row has the
+sample weight 1. In place of the RBF (Gaussian) kernel, use
+
+$$k(x, x') = \big(1 + \lVert x - x' \rVert^2 / \sigma^2\big)^{-q},$$
+
+where $q$ = {{tail}}, and $\sigma$ is the argument `sigma`.
 """
 
 
@@ -66,6 +84,19 @@ def kernel_outputs(X, T, X_new, C, sigma):
     ### END SOLUTION
 
 
+# %% tags=["setter"]
+cases = tried(
+    kernel_outputs,
+    lambda n: (
+        dice.values(n, 3),
+        2.0 * dice.labels(n, 2) - 1,
+        dice.values(4, 3),
+        between(1, 20),
+        between(0.5, 3),
+    ),
+    ([[0.0], [0.0], [2.0]], [1.0, -1.0, 1.0], [[0.0], [3.0]], 5.0, 0.5),  # one row with both labels
+)
+
 # %% nbgrader={"grade_id": "kernel_outputs", "points": 5}
 example = np.eye(2), np.array([1.0, -1.0]), np.array([[1.0, 0.5]]), 4.0, 2.0
 expect(
@@ -73,20 +104,7 @@ expect(
     {{kernel_outputs(np.eye(2), np.array([1.0, -1.0]), np.array([[1.0, 0.5]]), 4.0, 2.0)}},
 )
 ### BEGIN HIDDEN TESTS
-for case, result in {
-    {
-        tried(
-            kernel_outputs,
-            lambda n: (
-                dice.values(n, 3),
-                2.0 * dice.labels(n, 2) - 1,
-                dice.values(4, 3),
-                between(1, 20),
-                between(0.5, 3),
-            ),
-        )
-    }
-}:
+for case, result in {{cases}}:
     expect(kernel_outputs(*case), result)
 ### END HIDDEN TESTS
 
@@ -94,9 +112,10 @@ for case, result in {
 r"""
 ## 3. The variance of a vote (3 marks)
 
-At one point, each bag's output has variance {{variance}}, and any two bags' outputs have correlation
-{{correlation}}. Set `vote_variances` to a list of two variances of their mean: with {{members}} bags,
-and in the limit of very many.
+An ensemble has one model for each bag. For one test row, each model's output has the variance
+{{variance}}, and the outputs of any two models have the correlation {{correlation}}. The ensemble's
+output is the mean of these outputs. Set `vote_variances` to a list of two numbers: the variance of
+that mean with {{members}} bags, and then its limit as the number of bags grows.
 """
 
 # %% nbgrader={"grade_id": "vote_variances_answer", "solution": true}
@@ -108,16 +127,19 @@ vote_variances = [shared + ({{variance}} - shared) / {{members}}, shared]
 # %% nbgrader={"grade_id": "vote_variances", "points": 3}
 assert np.size(vote_variances) == 2, "Give a list of 2 numbers."
 ### BEGIN HIDDEN TESTS
-expect(vote_variances, {{vote_variances}}, within=0.001)
+expect(np.ravel(vote_variances), {{vote_variances}}, within=0.001)
 ### END HIDDEN TESTS
 
 # %% [markdown]
 r"""
 ## 4. Overlap, with a margin (4 marks)
 
-A few rows understate a class's range. So widen each class's range by {{margin}} at both ends, and
-then compute F2, the shared length over the whole length. Return it for each column of `X`. There
-are two classes, and ranges that do not meet share nothing.
+A class's range on a feature runs from its smallest value to its largest. With few rows, this range is
+too narrow. So first widen each class's range by {{margin}} at both ends. Then compute the overlap
+measure F2: the length that the two ranges share, divided by the length from the lowest end to the
+highest end. If the ranges do not meet, F2 is 0.
+
+Write a function that returns an array with F2 for each column of `X`. The labels in `y` are 0 and 1.
 """
 
 
@@ -131,13 +153,21 @@ def overlaps(X, y):
     ### END SOLUTION
 
 
+# %% tags=["setter"]
+cases = tried(
+    overlaps,
+    lambda n: (dice.values(n, 4), dice.labels(n, 2)),
+    # The ranges are apart, one is inside the other, and the feature is constant.
+    ([[0.0, 0.0, 1.0], [1.0, 4.0, 1.0], [5.0, 1.0, 1.0], [6.0, 2.0, 1.0]], [0, 0, 1, 1]),
+)
+
 # %% nbgrader={"grade_id": "overlaps", "points": 4}
 example = np.array([[0.0], [2.0], [1.0], [4.0]]), np.array([0, 0, 1, 1])
 expect(
     overlaps(*example), {{overlaps(np.array([[0.0], [2.0], [1.0], [4.0]]), np.array([0, 0, 1, 1]))}}
 )
 ### BEGIN HIDDEN TESTS
-for case, result in {{tried(overlaps, lambda n: (dice.values(n, 4), dice.labels(n, 2)))}}:
+for case, result in {{cases}}:
     expect(overlaps(*case), result)
 ### END HIDDEN TESTS
 
@@ -145,10 +175,13 @@ for case, result in {{tried(overlaps, lambda n: (dice.values(n, 4), dice.labels(
 r"""
 ## 5. Is the vote better than its members? (4 marks)
 
-Fit your `kernel_outputs` to each of the `bags`, with $C$ = {{C}}, $\sigma$ = {{sigma}}, and targets
-$+1$ for the minority and $-1$ for the majority. Answer "minority" where an output is positive. Set
-`gmeans` to three G-means on the test rows: the worst member's, the members' mean, and the soft
-vote's.
+Each row of `bags` holds the positions in `X` of the rows of one bag. Fit one model to each bag with
+your `kernel_outputs`, with $C$ = {{C}} and $\sigma$ = {{sigma}}. The target is $+1$ for a minority row
+and $-1$ for a majority row. These models are the members of an ensemble. The output of their soft
+vote is the mean of their outputs. Predict the minority class where an output is positive.
+
+Set `gmeans` to a list of three numbers, each measured on `X_test` and `y_test`: the lowest G-mean of
+any member, the mean of the members' G-means, and the G-mean of the soft vote.
 """
 
 
@@ -166,5 +199,10 @@ gmeans = [min(singles), np.mean(singles), test_gmean(np.mean(outputs, axis=0))]
 # %% nbgrader={"grade_id": "gmeans", "points": 4}
 assert np.size(gmeans) == 3, "Give a list of 3 numbers."
 ### BEGIN HIDDEN TESTS
-expect(gmeans, {{gmeans}}, within=0.001)
+expect(np.ravel(gmeans), {{gmeans}}, within=0.001)
 ### END HIDDEN TESTS
+
+# %% tags=["setter"]
+# The soft vote is better than the mean member, and a majority vote would give another number.
+by_majority = test_gmean(np.sign(outputs).sum(axis=0))
+shows_its_point = gmeans[2] > gmeans[1] and distinct(*gmeans) and distinct(gmeans[2], by_majority)

@@ -2,7 +2,8 @@
 r"""
 # Week 4: decisions and leaks
 
-This covers lessons 15 and 16, and is worth 20 marks. Label 1 is the minority.
+This assignment covers lessons 15 and 16, and is worth 20 marks. Label 1 is the minority class, which
+is the positive class. Label 0 is the majority class.
 """
 
 # %% tags=["setter"]
@@ -17,16 +18,18 @@ weight, ratio, gap = between(3, 15), between(1.5, 6), between(0.55, 3.45)
 # %% nbgrader={"grade_id": "data"}
 X = {{X}}
 y = {{y}}
-patients = {{patients}}  # whom each row was taken from
+patients = {{patients}}  # the patient that each row belongs to
 
 # %% [markdown]
 r"""
 ## 1. Two numbers for a clinic (4 marks)
 
-Missing an ill patient costs {{miss}}, and treating one costs {{treatment}}. Treating a healthy
-patient costs {{alarm}}, and leaving one alone costs nothing. A test has recall {{recall}} and
-false-alarm rate {{false_rate}}, and the share of patients who are ill is {{prevalence}}. Set `clinic`
-to a list: the probability of illness above which it is cheaper to treat, and the test's precision.
+An ill patient costs {{miss}} if not treated, and {{treatment}} if treated. A healthy patient costs
+{{alarm}} if treated, and 0 if not treated. A medical test has the recall {{recall}} and the false
+positive rate {{false_rate}}. The fraction of patients who are ill is {{prevalence}}.
+
+Set `clinic` to a list of two numbers: the probability of illness above which treating has the lower
+expected cost, and then the precision of the medical test.
 """
 
 # %% nbgrader={"grade_id": "clinic_answer", "solution": true}
@@ -38,16 +41,19 @@ clinic = [{{alarm}} / ({{alarm}} + {{miss}} - {{treatment}}), found / (found + f
 # %% nbgrader={"grade_id": "clinic", "points": 4}
 assert np.size(clinic) == 2, "Give a list of 2 numbers."
 ### BEGIN HIDDEN TESTS
-expect(clinic, {{clinic}}, within=0.001)
+expect(np.ravel(clinic), {{clinic}}, within=0.001)
 ### END HIDDEN TESTS
 
 # %% [markdown]
 r"""
 ## 2. Undo class weights (3 marks)
 
-A least-squares model was fitted to targets of $\pm 1$, and a minority row cost {{weight}} times as
-much as a majority row. Clip its `outputs` to $[-1, 1]$, and return the probability of the minority
-that each implies for rows like the training rows.
+A least-squares model was fitted with the target $+1$ for minority rows and $-1$ for majority rows. The
+sample weight of a minority row was {{weight}} times that of a majority row. Assume that the model's
+output minimises the expected weighted squared error at every input.
+
+Write a function that clips the array `outputs` to $[-1, 1]$, and returns the probability of the
+minority class that each output implies. New rows have the same class proportions as the training rows.
 """
 
 
@@ -59,21 +65,25 @@ def probabilities(outputs):
     ### END SOLUTION
 
 
+# %% tags=["setter"]
+cases = tried(probabilities, lambda n: (dice.values(n),), ([-1.5, -1.0, 0.5, 1.5],))
+
 # %% nbgrader={"grade_id": "probabilities", "points": 3}
 example = (np.array([0.0, 1.0]),)
 expect(probabilities(*example), {{probabilities(np.array([0.0, 1.0]))}})
 ### BEGIN HIDDEN TESTS
-for case, result in {{tried(probabilities, lambda n: (dice.values(n),))}}:
+for case, result in {{cases}}:
     expect(probabilities(*case), result)
 ### END HIDDEN TESTS
 
 # %% [markdown]
 r"""
-## 3. The cheapest threshold (4 marks)
+## 3. The threshold with the lowest cost (4 marks)
 
-A rule raises an alarm for each score above its threshold. A miss costs {{ratio}}, and a false alarm
-costs 1. Return the least total cost that any threshold reaches on these rows. Rows with equal
-scores get the same answer, and the rule may flag every row, or none.
+A rule predicts the positive class for each row whose score is above a threshold. A false negative
+costs {{ratio}}, and a false positive costs 1. Write a function that returns the lowest total cost that
+any threshold gives for the arrays `scores` and `y`. Rows with equal scores get the same prediction.
+The threshold may be so low that every prediction is positive, or so high that none is.
 """
 
 
@@ -85,11 +95,21 @@ def least_cost(scores, y):
     ### END SOLUTION
 
 
+# %% tags=["setter"]
+cases = tried(
+    least_cost,
+    lambda n: (dice.values(n), dice.labels(n, 2)),
+    ([0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8], [1, 0, 0, 0, 0, 0, 0, 0]),  # best with no positive
+    ([-0.5, 0.0, 0.5], [1, 0, 1]),  # best with all positive
+    ([0.5, 0.5, 0.5], [0, 1, 0]),  # no threshold separates equal scores
+    ([0.5, 0.5], [0, 1]),
+)
+
 # %% nbgrader={"grade_id": "least_cost", "points": 4}
 example = np.array([0.1, 0.4, 0.6, 0.9]), np.array([0, 1, 0, 1])
 expect(least_cost(*example), {{least_cost(np.array([0.1, 0.4, 0.6, 0.9]), np.array([0, 1, 0, 1]))}})
 ### BEGIN HIDDEN TESTS
-for case, result in {{tried(least_cost, lambda n: (dice.values(n), dice.labels(n, 2)))}}:
+for case, result in {{cases}}:
     expect(least_cost(*case), result)
 ### END HIDDEN TESTS
 
@@ -97,9 +117,11 @@ for case, result in {{tried(least_cost, lambda n: (dice.values(n), dice.labels(n
 r"""
 ## 4. A split with no leak (4 marks)
 
-The test rows are those whose time is `start` or later. A label becomes known {{gap}} after its row's
-time. Return True for each row that may be trained on: its label is known by `start`, and its group
-has no test row.
+The array `times` holds each row's time, and the array `groups` holds each row's group. The test rows
+are the rows whose time is `start` or later. A row's label becomes known at its time plus {{gap}}.
+
+Write a function that returns an array of True and False, with True for each row that may be used for
+training. Such a row's label is known at or before `start`, and its group has no test row.
 """
 
 
@@ -110,22 +132,19 @@ def may_train(times, groups, start):
     ### END SOLUTION
 
 
+# %% tags=["setter"]
+cases = tried(
+    may_train,
+    lambda n: (dice.integers(0, 10, 3 * n), dice.integers(0, 2 * n, 3 * n), dice.integers(6, 10)),
+    # A label is known exactly at the start, another too late, and a test row is exactly at the start.
+    ([0.0, 0.25, 0.0, gap], [0, 1, 2, 2], gap),
+)
+
 # %% nbgrader={"grade_id": "may_train", "points": 4}
 example = np.array([0, 1, 8, 9]), np.array([0, 1, 2, 1]), 9
 expect(may_train(*example), {{may_train(np.array([0, 1, 8, 9]), np.array([0, 1, 2, 1]), 9)}})
 ### BEGIN HIDDEN TESTS
-for case, result in {
-    {
-        tried(
-            may_train,
-            lambda n: (
-                dice.integers(0, 10, 3 * n),
-                dice.integers(0, 2 * n, 3 * n),
-                dice.integers(6, 10),
-            ),
-        )
-    }
-}:
+for case, result in {{cases}}:
     expect(may_train(*case), result)
 ### END HIDDEN TESTS
 
@@ -133,9 +152,14 @@ for case, result in {
 r"""
 ## 5. Measure a leak (5 marks)
 
-Give each row of `X` the label of its nearest row, by Euclidean distance. Do it twice: first leave
-out only the row itself, and then every row of the same patient. Set `leak` to four recalls: the
-first way's minority and majority, and then the second way's.
+Predict the label of each row of `X` with the label of its nearest neighbour, by Euclidean distance.
+The true labels are in `y`, and `patients` says which patient each row belongs to. Do this in two ways.
+
+1. The neighbour may be any other row.
+2. The neighbour must be a row of another patient.
+
+Set `leak` to a list of four numbers: the first way's minority recall and majority recall, and then
+the second way's minority recall and majority recall.
 """
 
 # %% nbgrader={"grade_id": "leak_answer", "solution": true}
@@ -143,12 +167,18 @@ first way's minority and majority, and then the second way's.
 distances = np.square(X[:, None] - X).sum(axis=2)
 leak = []
 for left_out in (np.eye(len(y), dtype=bool), patients[:, None] == patients):
-    said = y[np.where(left_out, np.inf, distances).argmin(axis=1)]
-    leak += [said[y == 1].mean(), 1 - said[y == 0].mean()]
+    predicted = y[np.where(left_out, np.inf, distances).argmin(axis=1)]
+    leak += [predicted[y == 1].mean(), 1 - predicted[y == 0].mean()]
 ### END SOLUTION
 
 # %% nbgrader={"grade_id": "leak", "points": 5}
 assert np.size(leak) == 4, "Give a list of 4 numbers."
 ### BEGIN HIDDEN TESTS
-expect(leak, {{leak}}, within=0.001)
+expect(np.ravel(leak), {{leak}}, within=0.001)
 ### END HIDDEN TESTS
+
+# %% tags=["setter"]
+# Leaving out only the row itself overstates both recalls, and no two neighbours are equally near.
+is_leak = leak[0] > leak[2] + 0.2 and leak[1] > leak[3] + 0.05
+no_ties = np.diff(np.sort(distances), axis=1)[:, :6].min() > 1e-9
+shows_its_point = is_leak and no_ties and distinct(*leak) and distinct(*clinic)

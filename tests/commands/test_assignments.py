@@ -1,56 +1,58 @@
-"""From a seed to a table of grades, as an instructor goes."""
+"""What `elmlab assign` makes: for every seed, questions that tell right from wrong."""
 
 import re
 import sys
-from copy import deepcopy
 
 import nbformat
-import pandas as pd
+import numpy as np
 import pytest
 
 from elmlab._paths import bundled_folder
 from elmlab.cli import main
 from elmlab.commands.assign import instructors_copy
+from tests.handing_in import cells_by_name, edited, read, solutions
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("assignments")]
 
 SEED = 918273645
+SEEDS = range(12)
 WEEKS = ["week1", "week2", "week3", "week4"]
-NEVER_ENDING = """
-import signal
-signal.signal(signal.SIGINT, signal.SIG_IGN)
-while True:
-    print("still going")
-"""
-ONLY_ELMLAB = """
-def solve(H, T, costs):
-    from elmlab.core.ridge import solve_ridge
-    return solve_ridge(H, T[:, None], costs)
-"""
+TEMPLATES = bundled_folder("notebooks") / "assignments"
+# For each question, the usual mistakes, as a pattern in the solution and its replacement.
+MISTAKES = {
+    "rates": [(r"np.sqrt\(.*\)", "np.mean(recalls)"), (r"rates = (.*)", r"rates = \1[::-1]")],
+    "f_measure": [
+        (r"y.sum\(\) \+ predicted.sum\(\)", "predicted.sum() + y.sum()"),
+        (r"return (.*)", r"return \1 if predicted.any() else np.nan"),
+    ],
+    "row_costs": [(r"\*\* [\d.]+", ""), (r"\[y\]", "[np.minimum(y, 1)]")],
+    "solve": [(r"\* np.eye", "** -1 * np.eye"), (r"\* weights", "* np.maximum(weights, 0.1)")],
+    "test_recalls": [(r"row_costs\(y, (\d+)\)", r"np.full(len(y), \1)"), ("1 - pre", "pre")],
+    "same_C": [(r"\* len\(y\) /", "/ len(y) *")],
+    "tangent_weights": [(r"[\d.]+ \* ", ""), (r"loss \+", "loss**2 +")],
+    "kernel_outputs": [(r"/ C", "* C"), (r"sigma\*\*2", "sigma")],
+    "vote_variances": [(r"- shared\)", ")")],
+    "overlaps": [(r"np.maximum\((.*), 0\)", r"\1")],
+    "gmeans": [(r"np.mean\(outputs,", "np.mean(np.sign(outputs),")],
+    "t_values": [("ddof=1", "ddof=0"), (r"\(k - 1\)", "k")],
+    "mean_ranks": [(r"lead > [\d.]+(.*near)", r"lead > 0\1"), (r"\) - 1", ")")],
+    "scale": [(r"return (.*)", r"return np.clip(\1, -1, 1)"), ("X_train.min", "X_test.min")],
+    "nested_score": [(r"True\) - [\d.]+", "True)"), ("axis=1, keepdims=True", "")],
+    "estimates": [(r"right\[~fold\]", "right")],
+    "clinic": [(r"- \d+\)", ")")],
+    "probabilities": [(r"np.clip\(outputs, -1, 1\)", "outputs")],
+    "least_cost": [
+        (r"inf, scores\]", "inf, scores[scores < scores.max()]]"),  # some row is always positive
+        (r"-np.inf, ", ""),  # some row is always negative
+        (r"(flagged =)", r"scores = scores + 1e-9 * np.arange(len(y))\n    \1"),  # splits ties
+    ],
+    "may_train": [(r"\+ [\d.]+ <=", "<"), ("<= start", "< start"), (">= start", "> start")],
+    "leak": [(r"patients\[:, None\] == patients", "np.eye(len(y), dtype=bool)")],
+}
 
 
-def read(course, folder, week="week1"):
-    return nbformat.read(course / folder / week / f"{week}.ipynb", as_version=4)
-
-
-def cells_by_name(notebook):
-    return {cell.metadata.nbgrader.grade_id: cell for cell in notebook.cells if cell.metadata}
-
-
-def answered(notebook, **answers):
-    notebook = deepcopy(notebook)
-    for name, code in answers.items():
-        cells_by_name(notebook)[name].source = code
-    return notebook
-
-
-def solutions(notebook):
-    cells = cells_by_name(notebook).items()
-    return {name: cell.source for name, cell in cells if cell.metadata.nbgrader.solution}
-
-
-def marks_in_process(notebook):
-    """Run a notebook here, without a kernel, and return the points of the tests that pass."""
+def run_here(notebook):
+    """Run a notebook without a kernel. Return its names, and the points of the tests that pass."""
     names, total = {}, 0
     for name, cell in cells_by_name(notebook).items():
         if cell.cell_type == "code" and name != "numpy_alone":
@@ -59,7 +61,7 @@ def marks_in_process(notebook):
             except (AssertionError, NameError, NotImplementedError):
                 continue
             total += cell.metadata.nbgrader.get("points", 0)
-    return total
+    return names, total
 
 
 @pytest.fixture(scope="module")
@@ -68,77 +70,6 @@ def course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
     assert main(["assign", str(folder), "--seed", str(SEED)]) == 0
     return folder
-
-
-@pytest.fixture(scope="module")
-def grades(course, tmp_path_factory):
-    folder, blank = tmp_path_factory.mktemp("submissions"), read(course, "release")
-    right = answered(blank, **solutions(read(course, "source")))
-    partly = answered(right, rates_answer="rates = [0.5, 0.5]", same_C_answer="exit()")
-    partly = answered(partly, rates="", data="X = y = None")
-    # Neither a warning, nor a cell of the student's own that fails, costs a right answer its marks.
-    solve = cells_by_name(right)["solve_answer"]
-    solve.source = solve.source.replace("    return", "    np.log(0)\n    return")
-    right.cells.append(nbformat.v4.new_code_cell("expect = None; input()"))
-    submissions = {
-        "Zoë Right/week1/week1.ipynb": right,
-        "Zoë Right/week1/.ipynb_checkpoints/week1.ipynb": blank,
-        "partly.ipynb": partly,
-        "=1+1.ipynb": blank,
-        "never-ending.ipynb": answered(right, f_measure_answer=NEVER_ENDING),
-        "library.ipynb": answered(
-            blank,
-            solve_answer=ONLY_ELMLAB,
-            numpy_alone="",
-            rates_answer="import elmlab\n" + solutions(right)["rates_answer"],
-        ),
-        "two/a.ipynb": blank,
-        "two/b.ipynb": blank,
-    }
-    for name, notebook in submissions.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        nbformat.write(notebook, folder / name)
-    (folder / "cut short.ipynb").write_text('{"cells": [')
-    (folder / "essay.pdf").write_bytes(b"%PDF")
-    (folder / ".DS_Store").write_bytes(b"")
-    assert main(["mark", str(course), "week1", str(folder), "--timeout", "2"]) == 0
-    return pd.read_csv(course / "week1-grades.csv", index_col="student").fillna({"notes": ""})
-
-
-def test_a_right_submission_gets_every_mark(grades):
-    assert grades.loc["Zoë Right", ["total", "out of", "notes"]].tolist() == [20, 20, ""]
-
-
-def test_a_partly_right_one_is_marked_with_the_instructors_data_and_tests(grades):
-    row = grades.loc["partly"]
-    assert row[["total", "rates", "same_C", "test_recalls"]].tolist() == [15, 0, 0, 4]
-    assert "given cells differ" in row.notes
-    assert "`same_C_answer` ended the kernel" in row.notes
-
-
-def test_an_empty_one_gets_nothing_and_its_name_stays_text(grades):
-    assert grades.loc["'=1+1", "total"] == 0
-
-
-def test_a_never_ending_cell_loses_only_its_own_marks(grades):
-    row = grades.loc["never-ending"]
-    assert (row.total, row.f_measure) == (17, 0)
-    assert row.notes == "`f_measure_answer` was stopped after 2 s."
-
-
-def test_an_answer_that_needs_elmlab_gets_nothing(grades):
-    assert grades.loc["library", "total"] == 0
-    assert "tries to import elmlab" in grades.loc["library", "notes"]
-
-
-def test_what_cannot_be_marked_has_a_row_and_a_reason_but_no_grade(grades):
-    unmarked = grades[grades.total.isna()].notes.to_dict()
-    assert unmarked == {
-        "cut short": "Not marked: cut short.ipynb cannot be read as a notebook.",
-        "essay.pdf": "Not marked: it holds 0 notebooks, and one is needed.",
-        "two": "Not marked: it holds 2 notebooks, and one is needed.",
-    }
-    assert len(grades) == 8
 
 
 def test_there_is_an_assignment_for_each_week_of_the_schedule(course):
@@ -154,7 +85,7 @@ def test_a_students_copy_gives_nothing_away(course, week):
     assert not re.search(r"SOLUTION|HIDDEN|\{\s*\{|dice", text)
     assert str(SEED) not in nbformat.writes(release)
     for code in solutions(source).values():
-        assert code.splitlines()[-2].strip() not in text
+        assert code.splitlines()[-1].strip() not in text
     hidden = re.findall(
         r"HIDDEN TESTS\n(.*?)### END", "".join(c.source for c in source.cells), re.S
     )
@@ -164,14 +95,49 @@ def test_a_students_copy_gives_nothing_away(course, week):
 
 @pytest.mark.parametrize("week", WEEKS)
 def test_the_seed_sets_the_data_and_the_answers(course, week):
-    ours, template = read(course, "source", week), bundled_folder("notebooks") / "assignments"
-    again, other = (instructors_copy(template / f"{week}.py", seed) for seed in (SEED, 1))
+    ours = read(course, "source", week)
+    again, other = (instructors_copy(TEMPLATES / f"{week}.py", seed) for seed in (SEED, 1))
     assert again.cells == ours.cells
     assert cells_by_name(other)["data"].source != cells_by_name(ours)["data"].source
-    assert marks_in_process(ours) == 20
-    assert marks_in_process(answered(ours, **dict.fromkeys(solutions(ours), ""))) == 0
+    assert run_here(edited(ours, **dict.fromkeys(solutions(ours), "")))[1] == 0
     # Only code that holds none of the question's numbers can serve two classes.
-    assert marks_in_process(answered(ours, **solutions(other))) <= 5
+    assert run_here(edited(ours, **solutions(other)))[1] <= 5
+
+
+@pytest.mark.parametrize("week", WEEKS)
+def test_for_every_seed_a_question_shows_its_point_and_a_mistake_fails(week):
+    for seed in SEEDS:
+        source = instructors_copy(TEMPLATES / f"{week}.py", seed)
+        names, total = run_here(source)
+        assert total == 20
+        match week:
+            case "week1":
+                plain, weighted = np.reshape(names["test_recalls"], (2, 2))
+                assert weighted[0] > plain[0] and weighted[1] < plain[1]
+            case "week2":
+                assert names["gmeans"][0] < names["gmeans"][1] < names["gmeans"][2]
+            case "week3":
+                assert names["estimates"][0] > names["estimates"][1] + 0.05
+                assert names["t_values"][0] > names["t_values"][1] > 0
+            case "week4":
+                assert names["leak"][0] > names["leak"][2] and names["leak"][1] > names["leak"][3]
+        for name, solution in solutions(source).items():
+            question = name.removesuffix("_answer")
+            test = compile(cells_by_name(source)[question].source, question, "exec")
+            for pattern, replacement in MISTAKES[question]:
+                wrong = dict(names)
+                exec(re.sub(pattern, replacement, solution), wrong)
+                with pytest.raises(AssertionError):
+                    exec(test, wrong)
+                    pytest.fail(f"With the seed {seed}, {question} accepts {replacement!r}.")
+
+
+def test_a_template_that_never_shows_its_point_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("elmlab.commands.assign._ATTEMPTS", 3)
+    (tmp_path / "header.py").write_text("")
+    (tmp_path / "week1.py").write_text("# %%\nshows_its_point = False")
+    with pytest.raises(ValueError, match="did not show its point"):
+        instructors_copy(tmp_path / "week1.py", 0)
 
 
 @pytest.mark.parametrize(
@@ -181,12 +147,15 @@ def test_the_seed_sets_the_data_and_the_answers(course, week):
         ("mark COURSE week9 EMPTY", "It has week1, week2, week3, week4"),
         ("mark EMPTY week1 EMPTY", "elmlab assign"),
         ("mark COURSE week1 EMPTY", "There is no notebook"),
+        ("mark COURSE week1 MISSING", "does not exist. Name the folder that holds the hand-ins."),
+        ("mark COURSE week1 NOTEBOOK", "is a file. Name the folder that holds the hand-ins."),
         ("mark COURSE week1 EMPTY --out grades.xlsx", "must name a .csv file"),
     ],
 )
 def test_a_mistake_gets_one_clear_line(course, tmp_path, capsys, words, complaint):
-    paths = {"COURSE": str(course), "EMPTY": str(tmp_path)}
-    assert main([paths.get(word, word) for word in words.split()]) == 1
+    paths = {"COURSE": course, "EMPTY": tmp_path, "MISSING": tmp_path / "missing"}
+    paths["NOTEBOOK"] = course / "release" / "week1" / "week1.ipynb"
+    assert main([str(paths.get(word, word)) for word in words.split()]) == 1
     assert complaint in capsys.readouterr().err
 
 

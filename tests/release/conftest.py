@@ -14,6 +14,7 @@ from tests.release import record
 
 RELEASE = "560758d"
 HERE = Path(__file__).parent
+collect_ignore = ["f1a5005"]  # nbval must not run the sample notebooks
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,132 @@
+"""Runs the instructor's tests in a student's kernel, and says why an answer is wrong.
+
+`elmlab mark` sends this file to the kernel, where elmlab cannot be imported. It serves the courses
+of every release, so it assumes only that a test has its answer's name, and calls `expect`.
+"""
+
+import os
+import sys
+from copy import deepcopy
+from traceback import extract_tb
+from typing import Any
+
+import numpy as np
+from IPython import get_ipython
+
+LONGEST = 1000  # characters of one value or error
+
+
+class Wrong(Exception):
+    """Its arguments are the share of the marks, the reason, and a note for the instructor."""
+
+
+class Examiner:
+    """Clears the kernel, runs the given cells, and offers `get_ipython().examine`."""
+
+    def __init__(self, given_cells: list[str]) -> None:
+        self.shell: Any = get_ipython()
+        if hasattr(self.shell, "examine"):
+            self.shell.reset()
+        self.shell.examine = self.examine
+        self.shell.events.register("pre_run_cell", discard_output)
+        self.given: dict[str, Any] = {}  # out of the student's reach, unlike the second copy
+        for cell in map(self.shell.transform_cell, given_cells):
+            exec(cell, self.given)
+            exec(cell, self.shell.user_ns)
+
+    def examine(self, name: str, test: str, parameters: str | None) -> tuple[Any, ...]:
+        """Return the fields of a `Verdict`. `parameters` is None unless the answer is a function.
+
+        The test runs on a copy of the student's names, so it changes none of them.
+        """
+        names = self.shell.user_ns | self.given
+        answer, inputs = names.get(name), []
+
+        def watched(*arguments: Any, **options: Any) -> Any:
+            pairs = zip(str(parameters).split(","), deepcopy(arguments), strict=False)
+            inputs[:] = [f"  {key.strip()} = {shown(value)}" for key, value in pairs]
+            inputs.insert(0, "The first input on which it fails:")
+            return answer(*arguments, **options)
+
+        if parameters is not None and callable(answer):
+            names[name] = watched
+        names["expect"] = self.expect_numbers if parameters is None else self.expect_result
+        try:
+            exec(self.shell.transform_cell(test), names)
+        except Wrong as wrong:
+            share, reason, note = wrong.args
+            return share, "\n".join([*inputs, reason]), note and f"`{name}` has {note}."
+        except BaseException as error:
+            if isinstance(error, NotImplementedError) or getattr(error, "name", "") == name:
+                reason = f"No answer was found for `{name}`."
+                return 0, reason, reason, True
+            cause = f"{type(error).__name__}: {error}"[:LONGEST]
+            reason = "\n".join([*inputs, *failing_line(error, answer), cause])
+            note = f"`{name}` failed with {' '.join(cause[:300].split()).rstrip(':.')}."
+            return 0, reason, note, isinstance(error, NameError)
+        return 1, "", ""
+
+    def agree(self, result: Any, wanted: Any, *rest: Any, **options: Any) -> bool:
+        """The course's own `expect` decides what is right."""
+        try:
+            self.given["expect"](result, wanted, *rest, **options)
+        except (AssertionError, TypeError, ValueError):
+            return False
+        return True
+
+    def expect_result(self, result: Any, wanted: Any, *rest: Any, **options: Any) -> None:
+        if not self.agree(result, wanted, *rest, **options):
+            advice = "\nIs `return` missing?" * (result is None)
+            raise Wrong(
+                0, f"Your result:  {shown(result)}\nRight result: {shown(wanted)}{advice}", ""
+            )
+
+    def expect_numbers(self, result: Any, wanted: Any, *rest: Any, **options: Any) -> None:
+        """Each number earns an equal share."""
+        yours, right = np.ravel(np.asarray(result, dtype=object)), np.ravel(wanted)
+        if len(yours) != len(right):
+            self.expect_result(result, wanted, *rest, **options)
+        matches = np.array([[self.agree(a, b, *rest, **options) for b in right] for a in yours])
+        lines, slips = [], {}
+        for i, (value, target) in enumerate(zip(yours, right, strict=True)):
+            line = f"Number {i + 1}: yours is {shown(value)}"
+            if matches[i, i]:
+                lines.append(f"{line}, which is right.")
+                continue
+            line += f", and the right value is {shown(target)}."
+            if len(places := np.flatnonzero(matches[i] & ~matches.diagonal())):
+                line += f" Values are swapped: yours belongs in place {places[0] + 1}."
+                slips["swapped values"] = True
+            elif any(self.agree(value, rounded) for rounded in roundings(target)):
+                line += " Yours has too few decimals: give three or more."
+                slips["too few decimals"] = True
+            lines.append(line)
+        if not matches.diagonal().all():
+            raise Wrong(float(matches.diagonal().mean()), "\n".join(lines), " and ".join(slips))
+
+
+def roundings(number: float) -> list[float]:
+    """Return the number rounded or cut to two decimals or fewer, where that stays near to it."""
+    short = [cut(number * scale) / scale for scale in (1, 10, 100) for cut in (np.round, np.trunc)]
+    return [value for value in short if abs(value - number) < 0.1 * abs(number)]
+
+
+def failing_line(error: BaseException, function: Any) -> list[str]:
+    """Return the last line of the student's function that ran, and never a line of the test."""
+    cell = getattr(getattr(function, "__code__", None), "co_filename", None)
+    lines = [frame.line for frame in extract_tb(error.__traceback__) if frame.filename == cell]
+    return [f"Your line: {line}"[:LONGEST] for line in lines[-1:]]
+
+
+def shown(value: Any) -> str:
+    """Return a value as Python code, with enough digits to show a difference that matters."""
+    if isinstance(value, float | np.floating):
+        return f"{value:.8g}"
+    with np.printoptions(precision=8, suppress=True, threshold=200, linewidth=10_000):
+        text = repr(value.item() if isinstance(value, np.generic) else value)
+    return " ".join(text[: 4 * LONGEST].split()).replace("array(", "np.array(")[:LONGEST]
+
+
+def discard_output(_: object) -> None:
+    """IPython stores all that is written to the streams with which a cell began. These are new."""
+    sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: PTH123, SIM115
