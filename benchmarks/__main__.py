@@ -3,7 +3,7 @@
 import argparse
 from importlib import import_module
 
-NAMES = ("grids", "large_fit", "autoelm", "reading", "comparing", "lessons", "sliders")
+NAMES = ("grids", "large_fit", "autoelm", "reading", "comparing", "lessons", "sliders", "marking")
 
 
 def main() -> None:

@@ -53,8 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     rows = []
     for count, (student, files) in enumerate(students.items(), 1):
-        row = {"student": student, "out of": sum(points.values())}
-        row |= _grade(files, issued, week, arguments.timeout)
+        row = _grade(files, issued, week, arguments.timeout)
+        row |= {"student": student, "out of": sum(points.values())}
         with replacing(feedback / f"{student}.html") as draft:
             draft.write_text(template.render(row=row, week=week, issued=issued), "utf-8", "replace")
         rows.append(row | {"notes": " ".join(row["notes"])})

@@ -6,14 +6,14 @@ a loop that ignores an interrupt. So the cells are run here.
 
 import re
 from ast import literal_eval
-from textwrap import shorten
 from typing import NamedTuple
 
 from elmlab._paths import bundled_folder
 from elmlab.commands.handins import Cell, essence
 from elmlab.commands.kernel import Kernel, Stopped
 
-_START_SECONDS = 120  # for the kernel and the given cells, which a busy machine can slow
+_START_TIME = 120  # seconds, for the kernel and the given cells, which a busy machine can slow
+_UNANSWERED = "NotImplementedError"
 _LIBRARY = re.compile(r"^[^#\n]*\b(?:import|from)\s+(elmlab|imblearn|scipy|sklearn)\b", re.M)
 
 
@@ -24,51 +24,45 @@ class Verdict(NamedTuple):
     unanswered: bool = False
 
 
-def mark(
-    issued: list[Cell], handed: list[Cell], timeout: int
-) -> tuple[dict[str, Verdict], list[str]]:
+Verdicts = dict[str, Verdict]  # by the question's name
+
+
+def mark(issued: list[Cell], handed: list[Cell], timeout: int) -> tuple[Verdicts, list[str]]:
     """Return a verdict for each question, and notes on the notebook."""
     steps, notes = _arrange(issued, handed)
     with Kernel() as kernel:
         verdicts, errors = _run(kernel, issued, steps, timeout)
-        # An experiment that failed with a wrong function runs again with the right function.
-        failed = {name: _solution(issued, name) for name, v in verdicts.items() if v.share < 1}
-        calls = {a: [b for b in failed if b != a and f"{b}(" in failed[a]] for a in failed}
-        if wrong := {function for functions in calls.values() for function in functions}:
-            for position, step in enumerate(steps):
-                if step.points is not None and step.name in wrong:
-                    steps[position] = step._replace(source=failed[step.name], points=None)
-            for name, again in _run(kernel, issued, steps, timeout)[0].items():
-                if calls.get(name) and again.share > verdicts[name].share:
-                    note = f"`{name}` was marked with a correct `{'` and `'.join(calls[name])}`."
-                    verdicts[name] = Verdict(again.share, f"{note}\n{again.reason}", note)
-    return verdicts, [*notes, *errors, *(verdict.note for verdict in verdicts.values())]
+        verdicts |= _with_right_functions(kernel, issued, steps, timeout, verdicts)
+    answer = re.compile(rf"^ *(def )?({'|'.join(map(re.escape, verdicts))})(\(.*:| *=)", re.M)
+    for cell in handed:
+        if not cell.is_code and (cell.name.endswith("_answer") or answer.search(cell.source)):
+            errors[cell] = f"{_label(cell)} is a Markdown or raw cell, so its code did not run."
+    for test in (step for step in steps if step.points is not None):
+        above = [errors.pop(cell) for cell in sorted(errors) if cell.position < test.position]
+        if (verdict := verdicts[test.name]).share < 1:
+            verdicts[test.name] = verdict._replace(reason="\n".join([*above, verdict.reason]))
+        notes += [*above, verdict.note]
+    return verdicts, [*notes, *errors.values()]
 
 
 def _arrange(issued: list[Cell], handed: list[Cell]) -> tuple[list[Cell], list[str]]:
     """Return the cells to run, in order, and notes on what the student changed."""
     work = [cell._replace(points=None) for cell in handed if cell.is_code]
-    all_code, prose = "".join(cell.text for cell in work), [c for c in handed if not c.is_code]
+    all_code = "".join(cell.text for cell in work)
     added, notes, following = [], [], len(handed) + 1.0
     for cell in reversed(issued):
         same = [other.position for other in handed if other.text == cell.text != ""]
         named = [other.position for other in handed if other.name == cell.name != ""]
         places = same or named or [following - 1]  # a deleted cell stood before the next one
         following = places[0] if same or named else following
-        if cell.points is not None:
-            added.append(cell._replace(position=places[-1] + 0.5))
-            answer = re.compile(
-                rf"^\s*(def {re.escape(cell.name)}\(|{re.escape(cell.name)} *=)", re.M
-            )
-            for other in filter(lambda other: answer.search(other.source), prose):
-                notes.append(f"{_label(other)} is a Markdown or raw cell, so its code did not run.")
         if not (cell.is_code and cell.locked):
             continue
-        lines = map(essence, cell.source.splitlines())
-        if cell.points is None and not all(line in all_code for line in lines):
+        if cell.points is not None:
+            added.append(cell._replace(position=places[-1] + 0.5))
+        if cell.points is None and any(essence(x) not in all_code for x in cell.source.split("\n")):
             added.append(cell._replace(position=places[0] + 0.5))
-            doubt = " Is the notebook for another week or seed?" * (cell.name == "data")
-            notes.append(f"The given cell `{cell.name}` was changed, and was put back.{doubt}")
+            doubt = " Is the notebook for another week or seed?" if cell.name == "data" else ""
+            notes.append(f"The given cell `{cell.name}` differed, and was restored.{doubt}")
         elif set(named) - set(same):
             notes.append(f"The given cell `{cell.name}`, or a copy, holds other code, which ran.")
     if imported := sorted({name for cell in work for name in _LIBRARY.findall(cell.source)}):
@@ -78,44 +72,53 @@ def _arrange(issued: list[Cell], handed: list[Cell]) -> tuple[list[Cell], list[s
 
 def _run(
     kernel: Kernel, issued: list[Cell], steps: list[Cell], timeout: int
-) -> tuple[dict[str, Verdict], list[str]]:
+) -> tuple[Verdicts, dict[Cell, str]]:
     """Return the verdicts, and the errors of the student's own cells."""
     locked = {cell.text: cell for cell in issued if cell.is_code and cell.locked}
     given = [cell.source for cell in locked.values() if cell.points is None]
     examiner = (bundled_folder("notebooks") / "assignments" / "examiner.py").read_text("utf-8")
-    start = f"exec({f'{examiner}Examiner({given!r})'!r}, {{}})"
-    verdicts: dict[str, Verdict] = {}
-    errors: dict[Cell, str] = {}
-    stopped: set[Cell] = set()
-    while True:  # a cell that is stopped is left out, and the others run again in a new kernel
-        if (reply := kernel.run(start, _START_SECONDS, silent=True))["status"] != "ok":
-            raise ValueError(f"a given cell failed. {reply['ename']}: {reply['evalue']}")
-        recent: list[str] = []
-        # A test that finds no answer above it tries once more, below the last cell.
-        for step in [*steps, *(step for step in steps if step.points is not None)]:
-            try:
-                if step.points is None:
-                    if step not in stopped:
-                        reply = kernel.run(step.source, timeout)
-                        if reply["status"] != "ok" and step.text not in locked:
-                            error = shorten(f"{reply['ename']}: {reply['evalue']}"[:300], 300)
-                            errors[step] = f"{_label(step)} failed with {error.rstrip(':.')}."
-                    recent += [errors[step]] if step in errors else []
-                    continue
-                if step.name not in verdicts or verdicts[step.name].unanswered:
-                    verdict = _examine(kernel, step, _solution(issued, step.name), timeout)
-                    if step.name not in verdicts or not verdict.unanswered:
-                        reason = "\n".join([*recent, verdict.reason]) * (verdict.share < 1)
-                        verdicts[step.name] = verdict._replace(reason=reason)
-                recent = []
-            except Stopped as stop:
-                stopped.add(step)
+    start = f"exec({examiner + f'Examiner({given!r})'!r}, {{}})"
+    verdicts: Verdicts = {}
+    errors = {}
+    # A test that finds no answer above it tries once more, below the last cell.
+    steps = waiting = [*steps, *(step for step in steps if step.points is not None)]
+    while waiting:
+        if waiting is steps and "ename" in (reply := kernel.run(start, _START_TIME, silent=True)):
+            raise ValueError(f"a given cell failed with {reply['ename']}: {reply['evalue']}")
+        step, *waiting = waiting
+        try:
+            if step.points is None:
+                reply = kernel.run(step.source, timeout)
+                if reply.get("ename", _UNANSWERED) != _UNANSWERED and step.text not in locked:
+                    error = " ".join(f"{reply['ename']}: {reply['evalue']}"[:300].split())
+                    errors[step] = f"{_label(step)} failed with {error.rstrip(':.')}."
+            elif step.name not in verdicts or verdicts[step.name].unanswered:
+                verdicts[step.name] = _examine(kernel, step, _solution(issued, step.name), timeout)
+        except Stopped as stop:  # the other cells run again, in a new kernel
+            steps = waiting = [other for other in steps if other != step]
+            if step.points is None:
                 errors[step] = f"{_label(step)} {stop}."
-                if step.points is not None:
-                    verdicts[step.name] = Verdict(0, errors[step], "")
-                break
-        else:
-            return verdicts, [e for e in errors.values() if "NotImplementedError." not in e]
+            else:
+                verdicts[step.name] = Verdict(0, f"The test {stop}.", f"`{step.name}` {stop}.")
+    return verdicts, errors
+
+
+def _with_right_functions(
+    kernel: Kernel, issued: list[Cell], steps: list[Cell], timeout: int, first: Verdicts
+) -> Verdicts:
+    """Return the experiments that earn more once the wrong functions that they call are right."""
+    failed = {name: _solution(issued, name) for name in first if first[name].share < 1}
+    calls = {a: [b for b in failed if b != a and f"{b}(" in failed[a]] for a in failed}
+    if not (wrong := {function for functions in calls.values() for function in functions}):
+        return {}
+    right = {s: s._replace(source=failed[s.name], points=None) for s in steps if s.name in wrong}
+    steps = [right.get(step, step) if step.points is not None else step for step in steps]
+    better = {}
+    for name, again in _run(kernel, issued, steps, timeout)[0].items():
+        if calls.get(name) and again.share > first[name].share:
+            note = f"`{name}` was marked with a correct `{'` and `'.join(calls[name])}`."
+            better[name] = Verdict(again.share, f"{note}\n{again.reason}", note)
+    return better
 
 
 def _examine(kernel: Kernel, test: Cell, solution: str, timeout: int) -> Verdict:
@@ -133,5 +136,4 @@ def _solution(issued: list[Cell], question: str) -> str:
 
 
 def _label(cell: Cell) -> str:
-    place = f"Cell {cell.position:.0f}" if cell.points is None else "The test"
-    return f"{place} (`{cell.name}`)" if cell.name else place
+    return f"Cell {cell.position:.0f}" + (f" (`{cell.name}`)" if cell.name else "")

@@ -5,6 +5,7 @@ of every release, so it assumes only that a test has its answer's name, and call
 """
 
 import os
+import re
 import sys
 from copy import deepcopy
 from traceback import extract_tb
@@ -40,7 +41,8 @@ class Examiner:
         The test runs on a copy of the student's names, so it changes none of them.
         """
         names = self.shell.user_ns | self.given
-        answer, inputs = names.get(name), []
+        answer: Any = names.get(name)
+        inputs: list[str] = []
 
         def watched(*arguments: Any, **options: Any) -> Any:
             pairs = zip(str(parameters).split(","), deepcopy(arguments), strict=False)
@@ -57,7 +59,8 @@ class Examiner:
             share, reason, note = wrong.args
             return share, "\n".join([*inputs, reason]), note and f"`{name}` has {note}."
         except BaseException as error:
-            if isinstance(error, NotImplementedError) or getattr(error, "name", "") == name:
+            is_missing = isinstance(error, NameError) and error.name == name
+            if is_missing or type(error) is NotImplementedError:
                 reason = f"No answer was found for `{name}`."
                 return 0, reason, reason, True
             cause = f"{type(error).__name__}: {error}"[:LONGEST]
@@ -124,7 +127,8 @@ def shown(value: Any) -> str:
         return f"{value:.8g}"
     with np.printoptions(precision=8, suppress=True, threshold=200, linewidth=10_000):
         text = repr(value.item() if isinstance(value, np.generic) else value)
-    return " ".join(text[: 4 * LONGEST].split()).replace("array(", "np.array(")[:LONGEST]
+    text = re.sub(r" (?=[],])|(?<=\[) ", "", " ".join(text[: 4 * LONGEST].split()))
+    return text.replace("array(", "np.array(")[:LONGEST]
 
 
 def discard_output(_: object) -> None:

@@ -133,6 +133,7 @@ def grades(course, tmp_path_factory):
         "lambda": misplacing_lambda(right),
         "slips": slips,
         "own-order": own_order,
+        "mistyped": edited(right, solve_answer=("np.linalg.solve", "np.solve")),
         "exit": edited(right, rates_answer="exit()"),
         "=1+1": blank,
     }
@@ -158,7 +159,7 @@ def test_work_in_a_given_cell_counts_and_its_note_is_true(grades):
 def test_the_data_and_the_tests_are_the_instructors(grades):
     row = grades.loc["tampered"]
     assert row[["total", "rates", "test_recalls"]].tolist() == [17, 0, 4]
-    assert "`data` was changed" in row.notes
+    assert "`data` differed" in row.notes
 
 
 def test_an_error_is_in_the_notes_and_beside_its_question(grades, course):
@@ -169,6 +170,8 @@ def test_an_error_is_in_the_notes_and_beside_its_question(grades, course):
         assert f"(`{question}_answer`) failed with {error}" in row.notes
         assert re.search(rf"{question}: 0 of \d marks.\nCell \d+ .* {error}", page)
     assert "Your line: raise ValueError" in page
+    assert re.search(r"test_recalls: 0 of 4 marks.\nCell \d+ .* is a Markdown", page)
+    assert "`solve` failed with AttributeError" in grades.notes["mistyped"]
 
 
 def test_a_students_text_stays_text(grades, course):
@@ -178,7 +181,7 @@ def test_a_students_text_stays_text(grades, course):
 
 
 def test_a_wrong_function_does_not_also_lose_the_experiment(grades):
-    for student in "lambda", "own-order":
+    for student in "lambda", "own-order", "mistyped":
         assert grades.loc[student, ["total", "solve", "test_recalls"]].tolist() == [15, 0, 4]
     assert grades.notes["lambda"] == "`test_recalls` was marked with a correct `solve`."
     assert grades.notes["own-order"] == ""
@@ -197,8 +200,8 @@ def test_each_number_earns_its_share_and_a_slip_is_named(grades, course):
 
 
 def test_the_failing_input_is_shown_as_it_was_before_the_function_changed_it(grades, course):
-    shown = "y = np.array([2, 0, 1, 2, 1, 2])\n  C = 6.0\nYour result:  np.array(["
-    assert shown.replace("6.0", "6") in feedback(course, "slips")
+    shown = "y = np.array([2, 0, 1, 2, 1, 2])\n  C = 6\nYour result:  np.array(["
+    assert shown in feedback(course, "slips")
 
 
 def test_no_mark_is_lost_without_a_reason_and_no_solution_is_shown(grades, course):
