@@ -85,7 +85,7 @@ def read_cells(name: str, data: bytes) -> list[Cell]:
         for position, cell in enumerate(notebook.cells, 1):
             about = cell.get("metadata", {}).get("nbgrader", {})
             kind = cell.cell_type == "code", about.get("locked", False), about.get("points")
-            grade_id = about.get("grade_id", "")
+            grade_id = str(about.get("grade_id", ""))
             cells.append(Cell(position, grade_id, cell.source, essence(cell.source), *kind))
     except Exception as error:  # nbformat raises many kinds, and one file must not stop the class
         raise ValueError(f"{name} cannot be read as a notebook.") from error

@@ -40,8 +40,8 @@ class Kernel(ExitStack):
 
         manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
         folder = self.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
-        no_history = ["--HistoryManager.hist_file=:memory:"]
-        manager.start_kernel(cwd=folder, extra_arguments=no_history, stdout=DEVNULL, stderr=DEVNULL)
+        options = ["--HistoryManager.hist_file=:memory:", "--IPKernelApp.capture_fd_output=False"]
+        manager.start_kernel(cwd=folder, extra_arguments=options, stdout=DEVNULL, stderr=DEVNULL)
         self.callback(manager.shutdown_kernel, now=True)
         client = manager.client()
         self.callback(client.stop_channels)

@@ -30,6 +30,7 @@ class Examiner:
             self.shell.reset()
         self.shell.examine = self.examine
         self.shell.events.register("pre_run_cell", discard_output)
+        self.shell.display_pub.publish = lambda *_, **__: None
         self.given: dict[str, Any] = {}  # out of the student's reach, unlike the second copy
         for cell in map(self.shell.transform_cell, given_cells):
             exec(cell, self.given)
@@ -57,7 +58,7 @@ class Examiner:
             exec(self.shell.transform_cell(test), names)
         except Wrong as wrong:
             share, reason, note = wrong.args
-            return share, "\n".join([*inputs, reason]), note and f"`{name}` has {note}."
+            return share, "\n".join([*inputs, reason]), note and f"`{name}` seems to have {note}."
         except BaseException as error:
             is_missing = isinstance(error, NameError) and error.name == name
             if is_missing or type(error) is NotImplementedError:
@@ -101,7 +102,7 @@ class Examiner:
                 line += f" Values are swapped: yours belongs in place {places[0] + 1}."
                 slips["swapped values"] = True
             elif any(self.agree(value, rounded) for rounded in roundings(target)):
-                line += " Yours has too few decimals: give three or more."
+                line += " Yours seems to have too few decimals: give three or more."
                 slips["too few decimals"] = True
             lines.append(line)
         if not matches.diagonal().all():

@@ -37,7 +37,8 @@ NEVER_ENDING = """
 import signal
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 while True:
-    print("still going" * 10_000)
+    print("still going" * 100_000)
+    display("still going" * 100_000)
 """
 ONLY_ELMLAB = """
 def solve(H, T, weights):
@@ -190,7 +191,8 @@ def test_a_wrong_function_does_not_also_lose_the_experiment(grades):
 def test_each_number_earns_its_share_and_a_slip_is_named(grades, course):
     assert grades.loc["slips", ["total", "rates", "test_recalls"]].tolist() == [13.5, 1.5, 2]
     assert (
-        grades.notes["slips"] == "`rates` has too few decimals. `test_recalls` has swapped values."
+        grades.notes["slips"]
+        == "`rates` seems to have too few decimals. `test_recalls` seems to have swapped values."
     )
     page = feedback(course, "slips")
     assert re.search(
