@@ -74,7 +74,7 @@ def course(tmp_path_factory):
 
 def test_there_is_an_assignment_for_each_week_of_the_schedule(course):
     page = (bundled_folder("docs") / "instructors.md").read_text(encoding="utf-8")
-    scheduled = [f"week{n}" for n in re.findall(r"^\| (\d): ", page, re.M)]
+    scheduled = re.findall(r"^\|.*`(week\d)`", page, re.M)
     assert sorted(path.name for path in (course / "release").iterdir()) == scheduled == WEEKS
 
 
