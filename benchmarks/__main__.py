@@ -13,6 +13,7 @@ NAMES = (
     "comparing",
     "lessons",
     "sliders",
+    "marking",
 )
 
 
