@@ -2,28 +2,28 @@
 """
 # 10 · The rest of the family: the same three choices again
 
-*This lesson is optional. Lesson 11 needs only the names in its table.*
+*This lesson is optional.*
 
-**The question.** The two papers name still more methods. Must you learn each one afresh?
+**The question.** The two papers name several more methods. Must you learn each one from the start?
 
-No. Every method in this course is one weighted ridge regression, and three choices tell them apart:
-the **features**, the **cost** of a row, and what is *wrapped* around the solve.
+No. Every method in this course is a weighted ridge regression. The methods differ in three choices:
+the **features**, the **sample weights**, and the *outer procedure* that calls the solver, if there is one.
 
-| Method | Features | Cost of a row | Wrapper | Lesson |
+| Method | Features | Sample weights | Outer procedure | Lesson |
 |---|---|---|---|---|
-| ELM | units | equal | | 02 |
-| WELM, CS-ELM | units | by class size | | 03, 05 |
-| CCR-ELM | units | chosen for each class | | 04 |
-| parameter-free | units | lower for a high loss | an iteration | 06 |
+| ELM | hidden neurons | equal | | 02 |
+| WELM, CS-ELM | hidden neurons | by class size | | 03, 05 |
+| CCR-ELM | hidden neurons | chosen for each class | | 04 |
+| parameter-free | hidden neurons | lower for a high loss | an iteration | 06 |
 | KELM | kernel | equal | | 07 |
 | WKELM | kernel | by class size | | 07 |
-| UBKELM, FS-UBKELM | kernel | equal | bags | 08, 09 |
+| UBKELM, FS-UBKELM | kernel | equal | under-bagging | 08, 09 |
 | **CSKELM** | kernel | by class size, as in CS-ELM | | here |
 | **CCRKELM** | kernel | chosen for each class | | here |
-| **UBRKWELM** | similarity to a bag's rows | by class size | bags | here |
-| **BWELM** | units | higher after a mistake | boosting | here |
+| **UBRKWELM** | similarity to a bag's rows | by class size | under-bagging | here |
+| **BWELM** | hidden neurons | higher after a mistake | boosting | here |
 
-Two of the new ones just combine choices that you know. The other two each add one idea.
+Two of the four new methods only combine choices that you know. Each of the other two adds one idea.
 """
 
 # %%
@@ -48,10 +48,10 @@ T, sizes = np.where(y == 1, 1.0, -1.0), np.bincount(y)
 
 # %% [markdown]
 """
-## Old costs with a kernel
+## Known weights, with a kernel
 
-`KELM` takes a weight for each row, and multiplies it by $C$. So with $C = 1$, it can imitate any of
-its relatives.
+`KELM` takes a weight for each row, and multiplies it by the regularisation parameter $C$. So with
+$C = 1$ and suitable weights, it gives the same model as any of the weighted kernel methods.
 """
 
 # %%
@@ -61,10 +61,10 @@ relatives = {
     "CSKELM": (CSKELM(C=C, sigma=sigma), C * (1 - sizes / len(y))),
     "CCRKELM": (CCRKELM(class_C={0: 1, 1: 10}, sigma=sigma), np.array([1, 10])),
 }
-for name, (model, class_costs) in relatives.items():
-    imitation = KELM(C=1, sigma=sigma).fit(X, y, sample_weight=class_costs[y])
+for name, (model, class_weights) in relatives.items():
+    imitation = KELM(C=1, sigma=sigma).fit(X, y, sample_weight=class_weights[y])
     same = np.allclose(imitation.decision_function(X), model.fit(X, y).decision_function(X))
-    print(f"{name} is KELM with other costs: {same}")
+    print(f"{name} is the same as KELM with other weights: {same}")
 
 # %%
 show_source(CSKELM, CCRKELM)
@@ -73,18 +73,19 @@ show_source(CSKELM, CCRKELM)
 """
 ## A reduced kernel
 
-UBKELM's members never see the rows outside their bag. In the **under-bagging reduced-kernel
-weighted ELM**, or UBRKWELM, a bag has another job. Its rows become **centres**, and a row's
-features are its similarities to those centres. So $H$ has all $N$ rows, and only a bag's worth of
-columns. Each member then learns from every row, with WELM's costs, and its system is still small.
+In UBKELM, a member never sees the rows outside its bag. The **under-bagging reduced-kernel
+weighted ELM**, or UBRKWELM, uses a bag differently. The bag's rows become **centres**, and the
+features of any row are its kernel similarities to those centres. So $H$ has all $N$ rows, but only one
+column for each centre. Each member learns from every row, with WELM's class weights, and still
+solves a small linear system.
 """
 
 # %%
 from scipy.spatial.distance import cdist
 
 
-def ridge(H, T, costs):  # from lesson 03
-    roots = np.sqrt(costs)
+def ridge(H, T, weights):  # from lesson 03
+    roots = np.sqrt(weights)
     A, B = roots[:, None] * H, roots * T
     return np.linalg.solve(np.eye(H.shape[1]) + A.T @ A, A.T @ B)
 
@@ -101,33 +102,35 @@ show_source(UBRKWELM)
 r"""
 ## Boosting
 
-Bags are fitted independently. In **boosting**, members are fitted in turn, and each attends to the
-last one's mistakes. The **boosted weighted ELM**, or BWELM, gives row $i$ a share $D_i$ of the cost,
-so that $c_i = C D_i$. At first, each class splits a half evenly among its rows. Then, in each round:
+In bagging, the members are fitted independently. In **boosting**, they are fitted one after another,
+and each concentrates on the mistakes of the previous one. The **boosted weighted ELM**, or BWELM, is
+a form of the AdaBoost algorithm. It gives row $i$ a sample weight $D_i$, so that $c_i = C D_i$. At
+first, the rows of a class have equal weights, which sum to one half. Then, in each round:
 
-1. Fit an ELM, with new random units.
-2. Its error $\varepsilon$ is the total share of the rows that it gets wrong. Its vote has the weight
+1. Fit an ELM, with a new random hidden layer.
+2. Find its weighted error $\varepsilon$: the sum of $D_i$ over the rows that it misclassifies. Its vote is
    $v = \ln\big((1 - \varepsilon) / \varepsilon\big)$, which is larger for a better member.
-3. Multiply the shares of the rows that it gets right by $e^{-v}$.
-4. Rescale each class's shares to add up to a half again.
+3. Multiply the weights of the correctly classified rows by $e^{-v}$.
+4. Rescale the weights of each class, so that they sum to one half again.
 
-Boosting can end early. A member with $\varepsilon \ge 1/2$ is no better than a coin, and its vote
-would count for nothing, or count against it. So it is thrown away, and the rounds stop. They also
+Boosting can stop early. A member with $\varepsilon \ge 1/2$ is no better than random guessing, and its
+vote would be zero or negative. So that member is discarded, and the rounds stop. They also
 stop after a member that makes no mistake.
 
-To answer, each member says $+1$ or $-1$, and these are added up with the weights $v$.
+For a new row, each member predicts $+1$ or $-1$. We multiply each prediction by its member's $v$,
+and take the sign of the sum.
 
-This is lesson 06 turned upside down. There, a badly fitted row lost weight. Here it gains.
+This is the opposite of lesson 06. There, a badly fitted row lost weight. Here it gains weight.
 """
 
 # %%
 boosted = BWELM(n_hidden=50, C=2**8, n_rounds=5, weight_range=4, random_state=0).fit(X, y)
 
-D, shares, errors, votes = 1 / (2 * sizes[y]), [], [], []
-for units in boosted.layers_:  # the random units of each member that was kept
-    H = 1 / (1 + np.exp(-(X @ units[:, :2].T + units[:, 2])))
+D, history, errors, votes = 1 / (2 * sizes[y]), [], [], []
+for neurons in boosted.layers_:  # the input weights and biases of each member that was kept
+    H = 1 / (1 + np.exp(-(X @ neurons[:, :2].T + neurons[:, 2])))
     wrong = np.sign(H @ ridge(H, T, 2**8 * D)) != T
-    shares.append(D)
+    history.append(D)
     errors.append(D[wrong].sum())
     votes.append(np.log((1 - errors[-1]) / errors[-1]))
     D = np.where(wrong, D, D * np.exp(-votes[-1]))
@@ -137,16 +140,16 @@ print("The same votes as the library's:", np.allclose(votes, boosted.alphas_))
 print(f"Members kept: {len(votes)}, of at most {boosted.n_rounds}")
 Picture(
     draw_scene,
-    scene=lesson.rounds_scene(problem, shares, errors),
+    scene=lesson.rounds_scene(problem, history, errors),
     size=(8.4, 3.4),
-    caption="A marker's area is its row's share of the cost. Boosting piles the cost on the rows where the classes overlap.",
+    caption="A marker's area shows its row's weight. Boosting moves the weight to the rows where the classes overlap.",
 )
 
 # %% [markdown]
 """
-We asked for five rounds, and the picture has three. As the cost gathers on rows that no smooth
-boundary can get right, the error climbs from 0.155 to 0.449. The fourth member's is 0.523, which is
-worse than a coin's, so boosting stopped there.
+We asked for five rounds, and the picture has three. The weight collects on rows that no smooth
+decision boundary can classify correctly, so the error rises from 0.155 to 0.449. The fourth member's is 0.523.
+That is worse than guessing, so boosting stopped there.
 """
 
 # %%
@@ -154,11 +157,11 @@ show_source(BWELM)
 
 # %% [markdown]
 r"""
-## Lab: meet the family
+## Lab: compare the methods
 
-BWELM has no $\sigma$, so that slider changes only KELM's panel when BWELM is chosen.
+BWELM has no $\sigma$. When BWELM is chosen, that slider changes only KELM's panel.
 
-**Predict.** At the starting settings, how far apart will the five methods' scores be?
+**Predict.** At the starting settings, how different will the scores of the five methods be?
 """
 
 
@@ -185,7 +188,7 @@ family_view = LiveLab(
     method=controls.menu("method", family(1, 1), start="CSKELM"),
     C=controls.C_slider(4),
     sigma=controls.sigma_slider(),
-    caption="The chosen method sets a row's cost by its class. Plain KELM gives every row the same cost.",
+    caption="The chosen method weights each row by its class. Plain KELM gives every row the same weight.",
 )
 family_view
 
@@ -193,9 +196,9 @@ family_view
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-Not far. On the screen the five G-means run from 0.82 to 0.88, and KELM's is 0.66. Their means over
-20 draws run from 0.83 to 0.87, against 0.63. What matters here is *that* the classes are balanced,
-and much less *how*. That does not hold at every setting, as the first exercise shows.
+Not very different. On the original rows, the five G-means range from 0.82 to 0.88, and KELM's is 0.66. Their means over
+20 random training sets range from 0.83 to 0.87, against 0.63. Balancing the classes matters much,
+and the way of balancing matters little. That is not true at every setting, as the first exercise shows.
 
 </details>
 """
@@ -212,11 +215,11 @@ def gmeans(p, seed):
 
 by_draw = over_draws(gmeans)
 *means, plain = by_draw.mean(axis=0)
-claim("run from 0.83 to 0.87, against 0.63", min(means), max(means), plain)
+claim("range from 0.83 to 0.87, against 0.63", min(means), max(means), plain)
 scenes = [family_lab(problem, method, 16, 0.5) for method in family(1, 1)]
 shown = [scene.panels[0].scores.gmean for scene in scenes]
 claim(
-    "run from 0.82 to 0.88, and KELM's is 0.66",
+    "range from 0.82 to 0.88, and KELM's is 0.66",
     min(shown),
     max(shown),
     scenes[0].panels[1].scores.gmean,
@@ -224,23 +227,23 @@ claim(
 )
 overlapping = abs(best_rule(X)) < 2
 claim(
-    "piles the cost on the rows where the classes overlap",
-    shares[-1][overlapping].sum() > shares[0][overlapping].sum() + 0.1,
+    "moves the weight to the rows where the classes overlap",
+    history[-1][overlapping].sum() > history[0][overlapping].sum() + 0.1,
 )
-claim("the picture has three", len(shares) == 3)
-claim("the error climbs from 0.155 to 0.449", errors[0], errors[-1])
-# A round's units depend on the seed alone, and at this C boosting keeps the fourth.
-units = BWELM(**boosted.get_params() | {"C": 2**12}).fit(X, y).layers_[3]
-H = 1 / (1 + np.exp(-(X @ units[:, :2].T + units[:, 2])))
+claim("the picture has three", len(history) == 3)
+claim("the error rises from 0.155 to 0.449", errors[0], errors[-1])
+# A round's neurons depend on the seed alone, and at this C boosting keeps the fourth.
+neurons = BWELM(**boosted.get_params() | {"C": 2**12}).fit(X, y).layers_[3]
+H = 1 / (1 + np.exp(-(X @ neurons[:, :2].T + neurons[:, 2])))
 claim("The fourth member's is 0.523", D[np.sign(H @ ridge(H, T, 2**8 * D)) != T].sum())
 
 # %% [markdown]
 """
 ## Real data, with and without a dropped feature
 
-Choudhary suggests putting lesson 09's rule in front of other methods too. `DropFeature` is that
-rule as a step of its own, and scikit-learn's `make_pipeline` chains steps into one model. Here the
-rule sees all of the training rows at once, and not one bag.
+Choudhary suggests applying lesson 09's feature selection before other methods too. `DropFeature` is
+that rule as a separate step, and scikit-learn's `make_pipeline` joins steps into one model. Here the
+rule sees all the training rows together, instead of one bag.
 """
 
 # %%
@@ -270,38 +273,39 @@ yeast
 
 # %% [markdown]
 r"""
-On `yeast4`, dropping changes no balanced method's score by more than 0.02.
+On `yeast4`, dropping a feature changes no balanced method's score by more than 0.02.
 
-## What they cost
+## Training time
 
-When the scores are this close, choose by time. With units, forming $A^\top A$ takes about $N L^2$
-steps. With a kernel, the solve takes about $N^3$. Under-bagging does $M$ solves of about $(2N_+)^3$.
-The next cell times some fits on your computer, so your picture will differ a little from ours. On
-these logarithmic axes, a power is a straight line, and a higher power is steeper.
+When the scores are this close, choose by training time. With $L$ hidden neurons, computing $A^\top A$ takes about $N L^2$
+operations. With a kernel, solving the system takes about $N^3$. Under-bagging solves $M$ systems, and each takes about $(2N_+)^3$.
+
+The next cell times some fits on your computer, so your picture will differ a little from ours. Both
+axes are logarithmic. A power of $N$ is then a straight line, and a higher power is a steeper line.
 """
 
 # %%
 Picture(
     lesson.draw_times,
     size=(8.4, 3.3),
-    caption="More rows slow a kernel far more than they slow a layer of units.",
+    caption="As the rows increase, training time grows much faster with a kernel than with a hidden layer.",
 )
 
 # %% [markdown]
 """
 ## Exercises
 
-**1. Reach a goal.** In the lab, choose CSKELM, and make its class costs useless: find settings at
-which its test G-mean is within $0.02$ of plain KELM's. Then run this cell.
+**1. Reach a goal.** In the lab, choose CSKELM. Find settings at which its class weights have no effect:
+its test G-mean must be within $0.02$ of plain KELM's. Then run this cell.
 """
 
 # %%
-lesson.make_costs_useless.check(family_view)
+lesson.cancel_the_weights.check(family_view)
 
 # %% [markdown]
 """
-**2. By hand.** There are ten majority rows and two minority rows. Boosting's first member gets one
-row of each class wrong. What is the weight of its vote, to two decimals?
+**2. By hand.** There are ten majority rows and two minority rows. The first member of a boosted
+ensemble misclassifies one row of each class. What is its vote $v$, to two decimals?
 """
 
 # %%
@@ -311,19 +315,19 @@ lesson.member_vote.check(member_vote)
 
 # %% [markdown]
 """
-**3. Find the bug.** This should give the shares for the next round, where `wrong` is True for the
-rows that the member got wrong, and the labels are 0 and 1. Mend it.
+**3. Find the bug.** This function should return the sample weights for the next round. `wrong` is True
+for the rows that the member misclassified, and the labels are 0 and 1. Correct it.
 """
 
 
 # %%
-def next_shares(D, wrong, y, vote):
+def next_weights(D, wrong, y, vote):
     class_totals = np.bincount(y, weights=D)
     D = np.where(wrong, D, D * np.exp(-vote))
     return D / (2 * class_totals[y])
 
 
-lesson.next_shares.check(next_shares)
+lesson.next_weights.check(next_weights)
 
 # %% [markdown]
 """
@@ -337,17 +341,17 @@ lesson.quiz
 """
 ## What to remember
 
-- To read a new method, ask for its features, its row costs and its wrapper.
-- A reduced kernel keeps every row, and uses a few of them as centres.
-- Boosting raises the cost of badly fitted rows. The parameter-free iteration lowers it.
-- Balanced methods score much alike, and differ greatly in time.
+- To understand a new method, identify its features, its sample weights and its outer procedure.
+- A reduced kernel trains on every row, and uses only a few of them as centres.
+- Boosting raises the weight of badly fitted rows. The parameter-free ELM lowers it.
+- Methods that balance the classes have similar scores, but very different training times.
 
 ## Sources
 
 - Li, Kong, Lu, Wenyin and Yin, "Boosting Weighted ELM for Imbalanced Learning", *Neurocomputing*,
-  2014. This is another Li. Choudhary calls the method BELM.
-- Choudhary names or cites UBRKWELM, CSKELM and BWELM without defining them. The forms here are our
-  readings.
+  2014. This is not the Li of lesson 06. Choudhary calls the method BELM.
+- Choudhary names or cites UBRKWELM, CSKELM and BWELM without defining them. The definitions here are our
+  interpretation.
 
 Next: [11 · Reproducing the papers](11_reproducing.ipynb)
 """

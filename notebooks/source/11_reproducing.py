@@ -2,14 +2,14 @@
 """
 # 11 · Reproducing the papers: a claim can be checked
 
-**The question.** Each paper reports that its new method beats the older ones. You have now built
-them all. Do you get the same result?
+**The question.** Each paper reports that its new method is better than the older ones. You have now built
+these methods. Do you get the same result?
 
-In this lesson you run a paper's experiment on one dataset, read our stored run of the whole of it,
-and learn two tests of whether a difference is more than chance. You judge each claim, and then see
-how far the way of scoring can move a result.
+In this lesson you run a paper's experiment on one dataset, and read our stored results for all the
+datasets. You learn two statistical tests, and use them to judge each claim. Then you see how much the
+way of reporting a score can change it.
 
-Here is the headline. A **baseline** is an older method that a paper compares itself with.
+The first picture shows the main result. A **baseline** is an older method that a paper compares with its own.
 """
 
 # %%
@@ -30,25 +30,26 @@ Picture(
     lesson.draw_beside,
     rows=published.query("dataset == 'mean'"),
     names="method of paper",
-    caption="The baselines come within 0.03 of their published means. Of the two proposed methods, ParameterFreeELM falls 0.08 short, and FS-UBKELM 0.06.",
+    caption="The baselines come within 0.03 of their published means. The two proposed methods are further below theirs: ParameterFreeELM by 0.08, and FS-UBKELM by 0.06.",
 )
 
 # %% [markdown]
 """
-SV and MV are UBKELM's soft vote and majority vote.
+SV and MV are UBKELM's soft vote and majority vote. BWELM is a boosted WELM, from the optional lesson 10.
 
 ## The paper protocol
 
-A **protocol** is the recipe that turns a method and a dataset into one score. Neither paper gives
-its own in full, so this is our reading, which we call the **paper protocol**.
+An evaluation **protocol** is the procedure that turns a method and a dataset into one score. Neither paper describes
+its protocol in full. This is our interpretation, which we call the **paper protocol**.
 
-1. List the settings to try. The list is a **grid**, and each entry is a **point**.
-2. Deal the rows into five folds. At each point, fit on four folds and score the fifth, in turn.
-3. Repeat with new folds and new random draws. Each repeat is a **run**.
-4. Average the scores at each point, and report the best point's average.
+1. List the hyperparameter settings to try. The list is a **grid**, and trying them all is a **grid search**.
+2. Split the rows into five stratified folds. For each setting, train on four folds and test on the fifth, in turn.
+3. Repeat with new folds and new random hidden layers. Each repetition is a **run**.
+4. Average the test scores of each setting, and report the highest average.
 
-Li's grid has 11 values of $C$ and 20 of $L$. Here is one run of it, live, for WELM on the small
-dataset `glass6`. `grid_scores` shares its work between the points, so the 1,100 fits take a moment.
+Li's grid has 11 values of $C$ and 20 of $L$. Here is one run for WELM on the small
+dataset `glass6`. `grid_scores` reuses work between settings, so the 1,100 fits are quick. Its column
+`point` numbers the settings.
 """
 
 # %%
@@ -66,16 +67,16 @@ print(f"published: {stored.published:.2f}")
 
 # %% [markdown]
 """
-A single run's best point is chosen for that run's own luck, so it tends to score above the mean of
-many. We come back to that at the end.
+The best setting of a single run is partly best by chance, so it tends to score above the mean of
+many runs. We return to this at the end.
 
-The stored results come from doing this for every method and dataset, with 30 runs for Li and 10 for
-Choudhary. To redo them, type `elmlab reproduce li` or `elmlab reproduce choudhary` in a terminal,
-such as JupyterLab's. Each makes three runs, in minutes.
+We did the same for every method and dataset, with 30 runs for Li and 10 for
+Choudhary, and stored the results. To repeat the work, type `elmlab reproduce li` or `elmlab reproduce choudhary` in a terminal,
+such as JupyterLab's. Each command makes three runs, which takes some minutes.
 
 ## Lab: dataset by dataset
 
-**Predict.** Each green line spans our runs. Will the published scores fall inside those lines? On
+**Predict.** Each green line goes from our lowest run to our highest. Will the published scores lie on those lines? On
 which datasets will the lines be longest?
 """
 
@@ -102,11 +103,11 @@ Lab(
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-It depends on the method. Add up the captions: for the baselines, the published score is above our best
+It depends on the method. For the baselines, the published score is above our best
 run in 39% of the cases. For the two proposed methods, it is above in 96%.
 
 In Choudhary's table, the lines tend to be longer where the minority is smaller. `ecoli-0-1-3-7_vs_2-6` has 7 minority rows, so a
-test fold holds one or two, and a single miss can take that fold's G-mean to zero.
+test fold holds only one or two. A single false negative can then make that fold's G-mean zero.
 
 </details>
 """
@@ -125,7 +126,7 @@ gaps = (
 new = ["Li: ParameterFreeELM", "Choudhary: FS-UBKELM"]
 largest = gaps.drop(new).abs().max()
 claim("The baselines come within 0.03 of their published means", largest, largest < 0.03)
-claim("ParameterFreeELM falls 0.08 short, and FS-UBKELM 0.06", *gaps[new])
+claim("ParameterFreeELM by 0.08, and FS-UBKELM by 0.06", *gaps[new])
 claim("Li's grid has 11 values of $C$ and 20 of $L$", *map(len, grid.values()))
 claim("the 1,100 fits", len(scores))
 claim("tends to score above the mean of many", live > stored.measured)
@@ -148,12 +149,12 @@ claim(
 
 # %% [markdown]
 """
-## Lab: which setting matters
+## Lab: which hyperparameter matters
 
-Li plots G-mean over the whole grid, and concludes that $L$ matters more than $C$, and that the best
+Li plots G-mean over the whole grid. The paper concludes that $L$ matters more than $C$, and that the best
 $C$ is below one.
 
-**Predict.** If that is so, will the bands of colour run across the picture, or up and down?
+**Predict.** If that is true, will the bands of colour be horizontal or vertical?
 """
 
 
@@ -170,16 +171,16 @@ Lab(
     dataset=controls.menu("dataset", surfaces["dataset"].unique()),
     method=controls.menu("method", surfaces["method"].unique()),
     size=(8.4, 3.3),
-    caption="Mean test G-mean at each point of Li's grid.",
+    caption="Mean test G-mean for each hyperparameter setting of Li's grid.",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-If $L$ mattered more, the bands would run up and down. Mostly they run across: $C$ matters more in 57 of the
-60 pictures. For the parameter-free ELM, the best $C$ is above one on 12 of the 12 datasets. Averaged over
-those, moving $C$ over its range changes its G-mean by 0.76, and moving $L$ changes it by 0.26.
+If $L$ mattered more, the bands would be vertical. Mostly they are horizontal: $C$ matters more in 57 of the
+60 pictures. For the parameter-free ELM, the best $C$ is above one on 12 of the 12 datasets. On average,
+moving $C$ over its range changes its G-mean by 0.76, and moving $L$ changes it by 0.26.
 
 </details>
 """
@@ -201,22 +202,25 @@ claim("above one on 12 of the 12 datasets", (best_C > 0).sum(), len(best_C))
 
 # %% [markdown]
 r"""
-## Is a difference more than chance?
+## Could chance explain a difference?
 
-Take two methods' scores on $n$ datasets, and let $d$ hold the $n$ differences. Suppose that the
-methods were really equally good. The **p-value** is the probability of then seeing a difference at
-least as large as ours. By custom, a difference is called **significant** if $p < 0.05$.
+Take two methods' scores on $n$ datasets, and let $d$ hold the $n$ differences. A statistical test starts
+from the **null hypothesis**: the two methods are equally good. The **p-value** is the probability, if that
+hypothesis is true, of a difference at least as large as ours. By convention, we reject the null hypothesis
+if $p < 0.05$, and call the difference statistically **significant**.
 
-The **paired t-test** compares the mean difference $\bar d$ with how much it would vary by chance:
+The **paired t-test** divides the mean difference $\bar d$ by its **standard error**, which says how much that mean varies by chance:
 
-$$t = \frac{\bar d}{s / \sqrt{n}},$$
+$$t = \frac{\bar d}{s / \sqrt{n}}.$$
 
-where $s$ is the standard deviation of $d$, computed with $n - 1$. A $t$ far from zero gives a small
-$p$. One odd dataset can sway a mean, so **Wilcoxon's signed-rank test** uses ranks. Rank the
-differences by size, from 1 for the smallest. Add up the ranks of the wins, and those of the losses.
-$W$ is the smaller sum, and a small $W$ gives a small $p$.
+Here $s$ is the standard deviation of $d$, computed with $n - 1$ in the denominator. A $t$ far from zero gives a small
+$p$.
 
-We start by checking Choudhary's arithmetic, from the paper's own table.
+One unusual dataset can change a mean greatly, so **Wilcoxon's signed-rank test** uses ranks instead. Rank the
+differences by absolute value, with rank 1 for the smallest. Add the ranks of the positive differences, and separately those of the negative ones.
+$W$ is the smaller of the two sums, and a small $W$ gives a small $p$.
+
+First we check Choudhary's calculation, using the paper's own table.
 """
 
 # %%
@@ -227,7 +231,7 @@ a, b = printed["FS-UBKELM"], printed["UBKELM-SV"]
 d = (a - b).to_numpy()
 
 t = d.mean() / (d.std(ddof=1) / np.sqrt(len(d)))
-p = 2 * stats.t.sf(abs(t), len(d) - 1)  # the chance of a t this far from zero, either way
+p = 2 * stats.t.sf(abs(t), len(d) - 1)  # two-sided: a t this far from zero, of either sign
 ranks = stats.rankdata(abs(d))
 W = min(ranks[d > 0].sum(), ranks[d < 0].sum())
 
@@ -239,10 +243,11 @@ print(
 
 # %% [markdown]
 """
-To three decimals, the paper's p-value is 0.005 too, and its $W$ is 3. So its tests follow from its table. Now put our
-measured scores through the same tests. Each line compares one method with FS-UBKELM, and
-`difference` is that method's lead, in hundredths of G-mean. The `drop-` methods are the
-controls of lesson 09, and dropping by the other two measures.
+To three decimals, the paper's p-value is 0.005 too, and its $W$ is 3. So its tests follow from its table.
+
+Now we apply the same tests to our measured scores. Each line compares one method with FS-UBKELM.
+`difference` is that method's G-mean minus FS-UBKELM's, times 100. The `drop-` methods are
+lesson 09's controls, which choose the dropped feature in other ways.
 """
 
 # %%
@@ -255,12 +260,12 @@ tests.round(1).assign(**tests.filter(like="p by").map(lesson.as_p_value))
 
 # %% [markdown]
 """
-As published, FS-UBKELM leads all four baselines significantly. As measured, it leads none of them
-significantly, and it cannot be told from dropping a feature at random.
+In the published table, FS-UBKELM leads all four baselines significantly. In our measurements, it leads none of them
+significantly, and it does not differ significantly from dropping a feature at random.
 
 ## The claims, one by one
 
-The next cell gathers the evidence on Li's claims.
+The next cell collects the evidence on Li's claims.
 """
 
 # %%
@@ -284,14 +289,14 @@ measured.mean().sort_values(ascending=False).round(3).to_frame("mean G-mean")
 | Li: $L$ matters more than $C$ | **does not hold** | the second lab |
 | Li: the best $C$ is below one | **does not hold** | the second lab |
 | Li: it converges within 20 iterations | **holds**, mostly | 97% of the fits do, by our objective $F$ |
-| Li: it is robust to outliers | **cannot be told** | these datasets do not say which rows are outliers. In lesson 06, `"l21"` resisted false rows, and the paper's algorithm did not |
+| Li: it is robust to outliers | **inconclusive** | these datasets do not say which rows are outliers. In lesson 06, `"l21"` resisted label noise, and the paper's algorithm did not |
 | Choudhary: the tests follow from the table | **holds** | recomputed above |
 | Choudhary: FS-UBKELM beats every baseline significantly | **does not hold** | it has 0.797, and UBKELM 0.806 |
-| Choudhary: least F2 is the right feature to drop | **cannot be told** | a random drop has 0.806, and no test separates the two |
+| Choudhary: the feature with the lowest F2 is the right one to drop | **inconclusive** | a random drop has 0.806, and the difference is not significant |
 
-"Does not hold" means *in our run of the method as we read it*. We found no code by either paper's
-authors. Both papers copy their baselines from earlier papers, and both leave out details that could
-matter, such as the folds and the scaling. So could the protocol alone make a gap this large?
+"Does not hold" means *in our runs, with the method as we understand it*. We found no code by either paper's
+authors. Both papers copy their baseline scores from earlier papers. Both omit details that could
+matter, such as the folds and the scaling. Could a different protocol alone cause such a large gap?
 """
 
 # %% tags=["claims"]
@@ -313,7 +318,10 @@ claim(
     "it leads none of them significantly",
     ((lowest_p > 0.05) | (as_run["difference"] > 0))[baselines].all(),
 )
-claim("cannot be told from dropping a feature at random", lowest_p["drop-random"] > 0.05)
+claim(
+    "does not differ significantly from dropping a feature at random",
+    lowest_p["drop-random"] > 0.05,
+)
 mean = measured.mean()
 claim("| 0.791 against 0.736 |", mean["ParameterFreeELM"], mean["ELM"])
 claim("CS-ELM has 0.828, and WELM 0.824", mean["CSELM"], mean["WELM"])
@@ -335,20 +343,22 @@ claim("a random drop has 0.806", mean["drop-random"])
 """
 ## The protocol ladder
 
-"We report the best result over the grid" can mean several things. Keep every test score, by run,
-point and fold. Each step below then lets the test rows make more of the choices, with no new fit.
-We call the list the **protocol ladder**, and each way of reporting a **rung**.
+"We report the best result over the grid" can mean several things. Suppose that we keep the test score of every run,
+setting and fold. The table lists six ways to report them. From each line to the next, the test rows make more of the choices.
+The reported score then tends to be too high, which is called **selection bias**, or optimistic bias.
+
+We call this list the **protocol ladder**. Each line is a **rung**, which is the word for one step of a ladder.
 
 | Rung | Name | The test rows choose |
 |---|---|---|
-| 1 | nested | nothing. The training rows choose the point, as lesson 12 shows |
-| 2 | one point | the point that is best on average. This is our paper protocol |
-| 3 | a point for each run | each run's own best point |
-| 4 | the best run | that, and which run to report |
-| 5 | a point for each fold | each fold's own best point |
-| 6 | each fold, best run | that, and which run to report |
+| 1 | nested | nothing. The training rows choose the setting, as lesson 12 shows |
+| 2 | one setting | the setting that is best on average. This is our paper protocol |
+| 3 | a setting for each run | the best setting of each run |
+| 4 | the best run | the best setting of each run, and which run to report |
+| 5 | a setting for each fold | the best setting of each fold |
+| 6 | each fold, best run | the best setting of each fold, and which run to report |
 
-In code, rungs 2 to 6 differ only in where the `max` stands. Here they are for three runs of WELM on `glass6`.
+In code, rungs 2 to 6 differ only in the order of `max` and `mean`. Here they are for three runs of WELM on `glass6`.
 """
 
 # %%
@@ -361,29 +371,31 @@ def one_run(seed):
     return scores.pivot(index="point", columns="fold", values="gmean")
 
 
-G = np.array([one_run(seed) for seed in range(3)])  # axis 0 is the run, 1 the point, 2 the fold
+G = np.array([one_run(seed) for seed in range(3)])  # axis 0 is the run, 1 the setting, 2 the fold
 reports = {
-    "one point": G.mean(axis=(0, 2)).max(),
-    "a point for each run": G.mean(axis=2).max(axis=1).mean(),
+    "one setting": G.mean(axis=(0, 2)).max(),
+    "a setting for each run": G.mean(axis=2).max(axis=1).mean(),
     "the best run": G.mean(axis=2).max(),
-    "a point for each fold": G.max(axis=1).mean(),
+    "a setting for each fold": G.max(axis=1).mean(),
     "each fold, best run": G.max(axis=1).mean(axis=1).max(),
 }
 pd.Series(reports).round(2).to_frame("reported G-mean")
 
 # %% [markdown]
 """
-The models are the same in every line. None of them has become better at new rows.
+Every line uses the same fitted models. None of those models has become better at predicting new rows.
 
 ## Lab: climb the ladder
 
-We fixed those rungs, and then measured them for every method and dataset of both papers.
-`elmlab reproduce ladder` does it again. The picture shows means over a paper's datasets. It has fewer runs than
-the tables above, so rung 2 differs a little from them. You choose one rung for the proposed method and another for the baselines, as can happen when baselines
-are copied from a paper with another protocol.
+We defined these rungs first, and then measured them for every method and dataset of both papers.
+`elmlab reproduce ladder` repeats that. The picture shows means over a paper's datasets. It uses fewer runs than
+the tables above, so rung 2 differs a little from them.
 
-**Predict.** How high must the proposed method climb to reach its published score? Does it lead
-when the baselines climb with it?
+You choose one rung for the proposed method, and another for the baselines. That can really happen, when baseline scores
+are copied from a paper with a different protocol.
+
+**Predict.** On which rung does the proposed method reach its published score? Is it still the best method
+when the baselines are on the same rung?
 """
 
 
@@ -396,6 +408,9 @@ def ladder_lab(ladder, paper, new_rung, old_rung):
 
 
 ladder = elmlab.load_results("ladder", "means")
+ladder["rung"] = ladder["rung"].str.replace(
+    "point", "setting"
+)  # a "point" of the grid is a setting
 climb = LiveLab(
     ladder_lab,
     ladder=ladder,
@@ -410,9 +425,11 @@ climb
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-To rung 5, or thereabouts. Below it, both fall short. There, FS-UBKELM is close to its published mean, and
-the parameter-free ELM has made up most of its gap. But the baselines rise too: from rung 1 to rung 5, every
-method gains more than its paper's published lead. On no shared rung does either proposed method have even
+On about rung 5. On lower rungs, both proposed methods stay below their published scores. On rung 5, FS-UBKELM is close to its published mean, and
+the parameter-free ELM has closed most of its gap.
+
+But the baselines rise too. From rung 1 to rung 5, every
+method gains more than its paper's published lead. When all the methods are on the same rung, neither proposed method has even
 half of that lead.
 
 Now put the proposed method on rung 5, and the baselines on rung 2. In both papers it leads them all.
@@ -429,10 +446,10 @@ by_rung.map("{:.3f}".format, na_action="ignore").fillna("")
 
 # %% [markdown]
 """
-This shows what a protocol *can* do. It is no evidence of what either paper's authors did. We do not
-know their rung, and a detail of the method that we have misread could account for the gap just as
+This shows what a protocol *can* do. It is not evidence of what either paper's authors did. We do not
+know which rung they used. A detail of the method that we have misunderstood could explain the gap equally
 well. Even on rung 5, a single dataset's score is typically a few hundredths from the published one.
-What the ladder does show is that scores from two protocols cannot be compared.
+The ladder does show that scores from two different protocols cannot be compared.
 """
 
 # %% tags=["claims"]
@@ -440,8 +457,8 @@ from elmlab.experiments.ladder import FLATTERING_RUNGS
 
 as_stored = {name: report(G.swapaxes(1, 2)) for name, report in FLATTERING_RUNGS.items()}
 claim(
-    "We fixed those rungs",
-    list(reports) == list(as_stored),
+    "We defined these rungs first",
+    list(reports) == [name.replace("point", "setting") for name in as_stored],
     np.allclose(list(reports.values()), list(as_stored.values())),
 )
 for paper, new in lesson.PROPOSED.items():
@@ -450,16 +467,16 @@ for paper, new in lesson.PROPOSED.items():
     in_print = rows.groupby("method")["published"].first()
     short, best_old = in_print[new] - table[new], table.drop(columns=new).max(axis=1)
     published_lead = in_print[new] - in_print.drop(new).max()
-    claim("Below it, both fall short", all(short.loc[:4] > 0.01))
+    claim("both proposed methods stay below their published scores", all(short.loc[:4] > 0.01))
     if paper == "li":
-        claim("has made up most of its gap", 0 < short[5] < short[2] / 2)
+        claim("has closed most of its gap", 0 < short[5] < short[2] / 2)
     else:
         claim("is close to its published mean", abs(short[5]) < 0.02)
     gains = table.loc[5] - table.loc[1]
     claim("every method gains more than its paper's published lead", all(gains > published_lead))
-    claim("have even half of that lead", all(table[new] - best_old < published_lead / 2))
+    claim("has even half of that lead", all(table[new] - best_old < published_lead / 2))
     claim("In both papers it leads them all", table[new][5] > best_old[2])
-    distance = rows.set_index(["method", "rung"])["distance"][new, "a point for each fold"]
+    distance = rows.set_index(["method", "rung"])["distance"][new, "a setting for each fold"]
     claim("typically a few hundredths from the published one", 0.015 < distance < 0.05)
     stored_means = published.query("dataset == 'mean' and paper == @paper.capitalize()")
     drift = table.loc[2] - stored_means.set_index("method")["measured"]
@@ -469,7 +486,7 @@ for paper, new in lesson.PROPOSED.items():
 """
 ## Exercises
 
-**1.** Write the paper protocol's last step. `scores` has a row for each point of the grid, and a
+**1. Write it.** Write the last step of the paper protocol. `scores` has a row for each hyperparameter setting, and a
 column for each fold.
 """
 
@@ -483,7 +500,7 @@ lesson.paper_score.check(paper_score)
 
 # %% [markdown]
 """
-**2.** Write the paired $t$ for the scores `a` and `b`. It is positive when `a` is ahead.
+**2. Write it.** Compute the paired $t$ for the scores `a` and `b`. It is positive when `a` has the higher mean.
 """
 
 
@@ -496,8 +513,8 @@ lesson.t_statistic.check(t_statistic)
 
 # %% [markdown]
 """
-**3.** Write Wilcoxon's $W$ with NumPy alone. Leave out any difference that is zero.
-Differences of the same size share the mean of their ranks.
+**3. Write it.** Compute Wilcoxon's $W$ with NumPy alone. Leave out any difference that is zero.
+Differences with equal absolute values all get the mean of their ranks.
 """
 
 
@@ -509,15 +526,15 @@ def wilcoxon_W(a, b):
 lesson.wilcoxon_W.check(wilcoxon_W)
 
 # %% [markdown]
-r"""
-**4.** With a pencil: one run of a grid of three points gives these test scores. What does rung 2 report,
-and what does rung 5? Give the two as a list.
+"""
+**4. By hand.** One run with three hyperparameter settings gives these test scores. What does rung 2 report,
+and what does rung 5 report? Give the two numbers as a list.
 
 | | fold 1 | fold 2 | fold 3 |
 |---|---|---|---|
-| point A | $0.9$ | $0.5$ | $0.7$ |
-| point B | $0.6$ | $0.9$ | $0.6$ |
-| point C | $0.8$ | $0.7$ | $0.75$ |
+| setting A | $0.9$ | $0.5$ | $0.7$ |
+| setting B | $0.6$ | $0.9$ | $0.6$ |
+| setting C | $0.8$ | $0.7$ | $0.75$ |
 """
 
 # %%
@@ -527,8 +544,8 @@ lesson.two_rungs.check(two_rungs)
 
 # %% [markdown]
 """
-**5.** In the ladder lab, choose Choudhary. Make FS-UBKELM seem to lead every baseline by at least its
-published lead over the best of them, with no method above rung 5. Then run this cell.
+**5. Reach a goal.** In the ladder lab, choose Choudhary. Make FS-UBKELM's lead over the best baseline at least as large as
+the published lead. Do not use rung 6. Then run this cell.
 """
 
 # %%
@@ -546,15 +563,15 @@ lesson.quiz
 """
 ## What to remember
 
-- Reproduce the baselines first. They show whether your protocol is near the paper's.
-- Give the spread over runs, and test a difference before you believe it.
-- The way a best score is picked can move it further than a new method does. Compare on one rung.
-- A correct test of a table is only as good as the table.
-- Report what you find, and never adjust a method or a seed to approach a published figure.
+- Reproduce the baselines first. They show whether your protocol is close to the paper's.
+- Report the spread over runs, and test a difference before you believe it.
+- The way of selecting the best score can change it more than a new method does. Use one protocol for all methods.
+- A statistical test is only as reliable as the scores that it is given.
+- Report what you find. Never adjust a method or a seed to get closer to a published number.
 
 ## Sources
 
-- The published figures are Li's Table 2, and Choudhary's Tables 1 to 3.
+- The published numbers are from Li's Table 2, and Choudhary's Tables 1 to 3.
 - Demšar, "Statistical Comparisons of Classifiers over Multiple Data Sets", *Journal of Machine
   Learning Research*, 2006.
 

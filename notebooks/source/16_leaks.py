@@ -4,12 +4,12 @@
 
 *This lesson is optional. It builds on lessons 07 and 12.*
 
-**The question.** You held the test rows out, and tuned nothing on them. Can the estimate still be
-far too high?
+**The question.** You held out the test rows, and tuned nothing on them. Can your estimate of the score still be
+much too high?
 
-It can, whenever the model knows something about the test rows that it will not know about the rows
-to come. That is called a **leak**. In this lesson you make four leaks on purpose, on data where we can
-also measure the truth, and close each one.
+Yes, if the model knows something about the test rows that it will not know about future rows.
+That is called a **leak**, or **data leakage**. In this lesson you create four leaks on purpose, and remove each one.
+We mostly use simulated data, so that we can also measure the true score.
 """
 
 # %%
@@ -31,23 +31,23 @@ from support import lesson16 as lesson
 """
 ## A score that is too good
 
-A clinic has 80 patients, of whom 20 are ill. Each came three times, and each visit made a row. A
-patient's rows are much alike. We cross-validate as always, and then try the model on 1,000 new
+A clinic has 80 patients, of whom 20 are ill. Each patient came three times, and each visit is one row. The
+rows of one patient are very similar. We cross-validate in the usual way, and then test the model on 1,000 new
 patients.
 """
 
 
 # %%
 def estimate(model, X, y, fold):
-    """Predict each fold from the others, and score all the answers together."""
-    said = np.empty_like(y)
+    """Predict each fold from the others, and score all the predictions together."""
+    predicted = np.empty_like(y)
     for k in np.unique(fold):
-        said[fold == k] = clone(model).fit(X[fold != k], y[fold != k]).predict(X[fold == k])
-    return elmlab.gmean_score(y, said)
+        predicted[fold == k] = clone(model).fit(X[fold != k], y[fold != k]).predict(X[fold == k])
+    return elmlab.gmean_score(y, predicted)
 
 
 def shuffled(y):
-    """Deal the rows at random into five folds."""
+    """Assign each row to one of five folds at random."""
     return np.random.default_rng(0).permutation(len(y)) % 5
 
 
@@ -61,20 +61,20 @@ Picture(
     lesson.draw_bars,
     scores=first,
     size=(8.4, 1.6),
-    caption="Cross-validation promises a good model. On new patients it is little better than a coin.",
+    caption="Cross-validation reports a good model. On new patients, the model is little better than guessing.",
 )
 
 # %% [markdown]
 """
 ## Three ways to split
 
-No row was in training and test at once, but nearly every test *patient* was. The model had only to
-recognise them. Rows that share a source are called a **group**: a patient, a machine, a customer.
+No row was used for both training and testing. But nearly every test *patient* also had a training row, so the model only needed to
+recognise the patients. Rows from the same source, such as a patient, a machine or a customer, are called a **group**.
 
-One rule covers every leak: *the test rows must be as new to the model as the future's will be.* If
-the future brings new patients, keep each patient's rows in one fold. That is called a
-**grouped split**. If it brings later days, train only on rows from before the test rows. That is called
-a **forward split**.
+One rule covers every leak: *the test rows must be as new to the model as future rows will be.* If
+the model will see new patients, keep all the rows of a patient in one fold. That is a
+**grouped split**, or group cross-validation. If it will predict later days, train only on rows that are earlier than the test rows. That is
+a **time series split**.
 """
 
 # %%
@@ -84,34 +84,34 @@ splits = {
         KFold(3, shuffle=True, random_state=0).split(letters)
     ),
     "grouped: no patient is on both sides": list(GroupKFold(3).split(letters, groups=letters)),
-    "forward: the test rows come later": list(TimeSeriesSplit(3).split(letters)),
+    "time series: the test rows come later": list(TimeSeriesSplit(3).split(letters)),
 }
 Picture(
     lesson.draw_splits,
     splits=splits,
     patients=letters,
     size=(8.4, 4.4),
-    caption="Each split closes its own leak. The forward one still has patients on both sides.",
+    caption="Each split prevents only one kind of leak. The time series split still has patients on both sides.",
 )
 
 # %% [markdown]
 """
-To group our folds, we deal out patients in place of rows.
+To make grouped folds, we assign whole patients to folds, instead of single rows.
 """
 
 # %%
 by_patient = patient % 5
 grouped = estimate(model, clinic.X, clinic.y, by_patient)
-said = cross_val_predict(model, clinic.X, clinic.y, groups=by_patient, cv=GroupKFold(5))
+predicted = cross_val_predict(model, clinic.X, clinic.y, groups=by_patient, cv=GroupKFold(5))
 print(f"The grouped estimate is {grouped:.2f}")
-print("The same as scikit-learn's:", np.isclose(grouped, elmlab.gmean_score(clinic.y, said)))
+print("The same as scikit-learn's:", np.isclose(grouped, elmlab.gmean_score(clinic.y, predicted)))
 
 # %% [markdown]
 r"""
 ## Lab: rows that come in groups
 
-**Predict.** What happens to each bar as patients come more often? Which $\sigma$ would the shuffled
-estimate have you choose, and is it a good one?
+**Predict.** What happens to each bar when each patient has more rows? Which $\sigma$ has the best shuffled
+estimate, and is that a good choice?
 """
 
 
@@ -132,8 +132,8 @@ groups = LiveLab(
     groups_lab,
     rows_each=controls.slider("rows each", [1, 2, 3, 4], 3),
     sigma=controls.log_slider("σ", -4, 1, -3),
-    seed=controls.button("fresh draw"),
-    caption="Each clump of rows is one patient. Compare each estimate with the score on new patients.",
+    seed=controls.button("new sample"),
+    caption="Each cluster of rows is one patient. Compare each estimate with the score on new patients.",
 )
 groups
 
@@ -141,48 +141,50 @@ groups
 r"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-One draw has few ill patients, so these figures are means over 20 draws. With one row each, there
-is nothing to leak: shuffled folds give 0.56, and the truth is 0.58. With three rows each, the
-shuffled estimate soars to 0.95, while the truth stays at 0.57. The grouped estimate, 0.55, stays
-with it.
+One sample has few ill patients, so these numbers are means over 20 random samples. With one row for each patient, there
+is no leak: shuffled folds give 0.56, and the true score is 0.58. With three rows each, the
+shuffled estimate rises to 0.95, while the true score stays at 0.57. The grouped estimate, 0.55, stays
+close to it.
 
-The harm goes beyond a wrong number. Shuffled folds reward memorising, so they prefer a narrow
-kernel. At $\sigma = 2$ they give only 0.72, yet the truth there is 0.69: they would have you reject
+The leak also leads to a wrong choice. Shuffled folds reward a model that memorises rows, so they prefer a narrow
+kernel. At $\sigma = 2$ they give only 0.72, yet the true score there is 0.69. You would reject
 the better model.
 
-Press *fresh draw* a few times. At the starting settings, the grouped estimate's error has a
-standard deviation of 0.09. It is honest, but it rests on 20 ill patients, however many rows they have.
+Press *new sample* a few times. At the starting settings, the error of the grouped estimate has a
+standard deviation of 0.09. That estimate has no leak, but it is imprecise, because there are only 20 ill patients.
 
 </details>
 """
 
 # %% [markdown]
 """
-## Lab: a world that moves
+## Lab: data that changes with time
 
-When the pattern itself changes with time, that is called **drift**. Here the two classes turn about
-the centre, by *drift* degrees each month. We have ten months of rows, and the model will serve for the
-next two. The forward split rehearses that: it stops training after month eight, and tests on the last
-two. The model forgets all but its latest *memory* months. Forgotten rows are faint.
+When the relation between the features and the label changes with time, that is called **concept drift**. Here the two classes rotate around
+the centre, by *drift* degrees each month. We have ten months of rows, and the model will be used for the
+next two months. The time series split imitates that: it trains on rows up to month eight, and tests on the last
+two months.
 
-**Predict.** As the drift grows, which estimate gives warning? Can fewer rows make a better model?
+The model trains only on the latest *window* months, which is called a **sliding window**. Older rows are drawn faintly.
+
+**Predict.** As the drift grows, which estimate warns you? Can fewer rows give a better model?
 """
 
 
 # %%
-def drift_lab(drift, memory):
+def drift_lab(drift, window):
     problem, month = lesson.drifting(drift, seed=0)
     X, y, model = problem.X, problem.y, WELM(n_hidden=30, weight_range=4, random_state=0)
 
     def fitted_at(now):
-        rows = (month >= now - memory) & (month < now)
+        rows = (month >= now - window) & (month < now)
         return clone(model).fit(X[rows], y[rows])
 
-    kept, late = month >= 10 - memory, month >= 8
+    kept, late = month >= 10 - window, month >= 8
     plane = boundary_panel(problem, fitted_at(10), best=None, facts={"month": month}, faded=~kept)
     scores = {
         "shuffled": estimate(model, X[kept], y[kept], shuffled(y[kept])),
-        "forward": elmlab.gmean_score(y[late], fitted_at(8).predict(X[late])),
+        "time series": elmlab.gmean_score(y[late], fitted_at(8).predict(X[late])),
         "next months": plane.scores.gmean,
     }
     return Scene(lesson.with_future(plane, problem), lesson.estimates_panel(scores))
@@ -191,8 +193,8 @@ def drift_lab(drift, memory):
 drift = LiveLab(
     drift_lab,
     drift=controls.slider("drift", range(0, 19, 2), 12),
-    memory=controls.slider("memory", range(2, 11), 10),
-    caption="With all ten months remembered and a drift of 6 or more, the forward estimate is the nearer to the truth.",
+    window=controls.slider("window", range(2, 11), 10),
+    caption="With a window of ten months and a drift of 6 or more, the time series estimate is closer to the true score.",
 )
 drift
 
@@ -200,25 +202,25 @@ drift
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-With no drift, both estimates are close to the truth. At the starting settings, shuffled folds promise
-0.86, the forward split gives 0.79, and the next months bring 0.70. Shuffled folds ask the model to
-fill gaps in the past, which is easier than to follow it into the future.
+With no drift, both estimates are close to the true score. At the starting settings, shuffled folds give
+0.86, the time series split gives 0.79, and the next months give 0.70. Shuffled folds test the model on
+the same period that it trained on. That is easier than predicting a later period.
 
-The forward split warns, but here it too is hopeful: its model has eight months of old rows to weigh it
-down, and the final one has ten. It also rests on few rows, so gaps of a few hundredths are noise.
+The time series split warns you, but here it is also optimistic. Its model trains on eight months, and the final model on ten,
+so the final model has more outdated rows. It also tests on few rows, so a difference of a few hundredths is noise.
 
-Fewer rows can indeed be better. With two months remembered, the next months bring 0.92.
+Fewer rows can indeed be better. With a window of two months, the next months give 0.92.
 
 </details>
 """
 
 # %% [markdown]
 """
-## Steps taken before the split
+## Steps before the split
 
-The folds can be right, and the leak can come before them. Here are 2,000 features of pure noise, for
-100 rows. We keep the 20 that best match the labels: once using all the rows, and once inside a
-pipeline, which chooses afresh from each fold's training rows. No model can truly beat a coin here.
+Even with correct folds, a leak can happen before the split. Here are 100 rows, with 2,000 features of pure noise.
+We use **feature selection** to keep the 20 features that best match the labels. First we select on all the rows. Then we select inside a
+pipeline, which uses only the training rows of each fold. No model can truly beat random guessing here.
 """
 
 # %%
@@ -233,28 +235,28 @@ selection = {
     "selected inside each fold": estimate(
         make_pipeline(select, welm), noise, labels, shuffled(labels)
     ),
-    "a coin": 0.5,
+    "random guessing": 0.5,
 }
 Picture(
     lesson.draw_bars,
     scores=selection,
     size=(8.4, 1.9),
-    caption="Features chosen with the test rows' labels make noise look like a discovery.",
+    caption="Features chosen with the test rows' labels make pure noise look useful.",
 )
 
 # %% [markdown]
 """
-Among so many features, some match the labels by luck, and we picked those whose luck extends to the
-test rows. The fair estimate misses one half only by chance, as any score on 100 rows will.
+Among so many features, some match the labels by chance. Selecting on all the rows finds those that also match the
+labels of the test rows. The correct estimate differs from one half only by chance, because there are only 100 rows.
 
-Any step that learns from rows belongs inside the fold: selecting, scaling, filling gaps
+Any step that learns from rows must be inside the cross-validation: feature selection, scaling, imputation of missing values,
 and resampling.
 
 ## Real data
 
-Resampling is the leak that belongs to imbalanced data. Copy minority rows until the classes are equal,
-and *then* split, and the copies of a test row are in training. We have made groups where there were
-none. imbalanced-learn's pipeline resamples only the rows that it is fitted to.
+With imbalanced data, the most common leak comes from oversampling. Suppose that you copy minority rows until the classes are equal,
+and *then* split. Copies of a test row are now among the training rows. The copies form groups, like the rows of one
+patient. The pipeline of imbalanced-learn avoids this, because it resamples only the training rows.
 """
 
 # %%
@@ -276,12 +278,12 @@ real.round(2)
 
 # %% [markdown]
 """
-The leak adds over 0.3 to each G-mean, and makes two hard datasets look solved. This narrow kernel
-memorises well, so it gains a great deal.
+The leak adds over 0.3 to each G-mean, and makes two hard datasets look solved. The gain is so large because this narrow kernel
+memorises rows well.
 
-`elmlab.compare` keeps its own steps inside the folds. It cannot know your groups or times unless you
-name them, with `groups=` or `time=`, and it then splits that way for tuning too. On the command line
-they are `--group` and `--time`.
+`elmlab.compare` keeps its own steps inside the folds. But it cannot know your groups or times unless you
+name them, with `groups=` or `time=`. It then uses that kind of split for the inner folds too. On the command line,
+the options are `--group` and `--time`.
 """
 
 # %%
@@ -294,16 +296,16 @@ report[["gmean", "parameters"]].round(2)
 
 # %% [markdown]
 """
-With grouped folds, the tuning picks the wide kernel.
+With grouped folds, the grid search chooses the wide kernel.
 
-One leak survives every split: a feature that is filled in only after the label is known, such as the
-treatment that followed the diagnosis. Ask of each column whether you will have it at the moment that
+No split can remove the last kind of leak, **target leakage**. This is a feature that is recorded only after the label is known, such as the
+treatment that followed a diagnosis. For each column, ask whether you will have its value at the time when
 you must predict.
 
 ## Exercises
 
-**1. By hand.** Each patient has three rows. Each row is sent to one of five folds at random,
-independently of the others. What is the chance that a test row's patient has a row in training?
+**1. By hand.** Each patient has three rows. Each row is assigned to one of five folds at random,
+independently of the others. Take one test row. What is the probability that its patient also has a training row?
 """
 
 # %%
@@ -313,8 +315,8 @@ lesson.seen_before.check(seen_before)
 
 # %% [markdown]
 """
-**2. Find the bug.** This should mark the fewest test rows that number at least `size`, such that each
-is strictly later than every training row. It leaks. Mend it.
+**2. Find the bug.** This function should mark the latest rows as test rows. It must mark at least `size` rows, and no more than
+necessary. Every test row must be strictly later than every training row. The function has a leak. Correct it.
 """
 
 
@@ -329,8 +331,8 @@ lesson.split_by_time.check(split_by_time)
 
 # %% [markdown]
 """
-**3. Reach a goal.** In the lab with drift, let the world turn by 18 degrees a month. Bring the forward
-estimate to $0.75$ or more, and then run this cell.
+**3. Reach a goal.** In the lab with drift, set the drift to 18 degrees a month. Raise the time series
+estimate to at least $0.75$, and then run this cell.
 """
 
 # %%
@@ -338,11 +340,11 @@ lesson.keep_up.check(drift)
 
 # %% [markdown]
 r"""
-**4. Experiment.** A study has 40 patients with one row each, and can afford 200 rows. Should it pay for
+**4. Experiment.** A study has 40 patients with one row each, and has money for 200 rows in total. Should it pay for
 more visits, or for more patients? `lesson.visits(patients, rows_each, seed)` returns `X`, `y` and each
 row's patient. Fit `WKELM`, with $C = 16$ and $\sigma = 0.5$, to
-40 × 1, 40 × 5 and 200 × 1 rows, and score it on
-`lesson.visits(1000, 1, seed=99)`. Give the three G-means, each a mean over seeds 0 to 9.
+40 patients × 1 row, 40 × 5 and 200 × 1. Score it on
+`lesson.visits(1000, 1, seed=99)`. Give the three G-means, each averaged over the seeds 0 to 9.
 """
 
 # %%
@@ -363,11 +365,11 @@ lesson.quiz
 """
 ## What to remember
 
-- Test rows must be as new to the model as the future's will be. Decide what will be new, and split
+- Test rows must be as new to the model as future rows will be. Decide what will be new, and split
   by that.
-- A leak does more than flatter. It makes you choose the model that exploits it best.
-- Under drift, test forwards, and try forgetting old rows.
-- Whatever learns from rows goes inside the fold, and so does resampling.
+- A leak makes a score too high. It also makes you choose the model that gains most from the leak.
+- With concept drift, test on later rows, and try a sliding window.
+- Every step that learns from rows belongs inside the cross-validation, and so does resampling.
 
 ## Sources
 
@@ -376,9 +378,10 @@ lesson.quiz
 - Ambroise and McLachlan, "Selection Bias in Gene Extraction on the Basis of Microarray
   Gene-Expression Data", 2002: selecting features before the split.
 - Santos, Soares, Abreu, Araújo and Santos, "Cross-Validation for Imbalanced Datasets: Avoiding
-  Overoptimistic and Overfitting Approaches", 2018: resampling before it.
+  Overoptimistic and Overfitting Approaches", 2018: resampling before the split.
 
-Next: [17 · A method of your own](17_your_own_method.ipynb)
+Next: [17 · A method of your own](17_your_own_method.ipynb), which is optional, or
+[18 · A real case](18_a_real_case.ipynb)
 """
 
 # %% tags=["claims"]
@@ -393,38 +396,38 @@ def draws_of(rows_each, sigma):
     return np.array([bars(groups_lab(rows_each, sigma, seed)) for seed in SEEDS])
 
 
-claim("promises a good model", first["shuffled folds"] > 0.9)
-claim("little better than a coin", 0.5 < first["new patients"] < 0.62)
+claim("reports a good model", first["shuffled folds"] > 0.9)
+claim("little better than guessing", 0.5 < first["new patients"] < 0.62)
 fold = shuffled(clinic.y)
 seen = [np.isin(patient[fold == k], patient[fold != k]) for k in range(5)]
-claim("nearly every test *patient* was", np.concatenate(seen).mean() > 0.9)
+claim("nearly every test *patient* also had a training row", np.concatenate(seen).mean() > 0.9)
 shared = [
     any(set(np.take(letters, train)) & set(np.take(letters, test)) for train, test in pairs)
     for pairs in splits.values()
 ]
-claim("The forward one still has patients on both sides", shared == [True, False, True])
+claim("The time series split still has patients on both sides", shared == [True, False, True])
 
 single, narrow, wide = (draws_of(*setting) for setting in [(1, 2**-3), (3, 2**-3), (3, 2)])
-claim("shuffled folds give 0.56, and the truth is 0.58", *single.mean(axis=0)[[0, 2]])
+claim("shuffled folds give 0.56, and the true score is 0.58", *single.mean(axis=0)[[0, 2]])
 claim(
-    "soars to 0.95, while the truth stays at 0.57. The grouped estimate, 0.55",
+    "rises to 0.95, while the true score stays at 0.57. The grouped estimate, 0.55",
     *narrow.mean(axis=0)[[0, 2, 1]],
 )
-claim("only 0.72, yet the truth there is 0.69", *wide.mean(axis=0)[[0, 2]])
+claim("only 0.72, yet the true score there is 0.69", *wide.mean(axis=0)[[0, 2]])
 claim("a standard deviation of 0.09", np.std(narrow[:, 1] - narrow[:, 2]))
 
 by_drift = {degrees: bars(drift_lab(degrees, 10)) for degrees in (0, *range(6, 19, 2))}
 errors = {degrees: abs(scores[:2] - scores[2]) for degrees, scores in by_drift.items()}
 claim("With no drift, both estimates are close", errors.pop(0).max() < 0.02)
-claim("the forward estimate is the nearer", all(e[1] < e[0] for e in errors.values()))
+claim("the time series estimate is closer", all(e[1] < e[0] for e in errors.values()))
 claim(
-    "promise 0.86, the forward split gives 0.79, and the next months bring 0.70", *bars(drift.scene)
+    "give 0.86, the time series split gives 0.79, and the next months give 0.70", *bars(drift.scene)
 )
-claim("remembered, the next months bring 0.92", bars(drift_lab(12, 2))[2])
+claim("two months, the next months give 0.92", bars(drift_lab(12, 2))[2])
 
 before, inside, _ = selection.values()
-claim("make noise look like a discovery", before > 0.8, abs(inside - 0.5) < 0.12)
+claim("make pure noise look useful", before > 0.8, abs(inside - 0.5) < 0.12)
 gains = real["copied before the split"] - real["copied inside each fold"]
 claim("adds over 0.3 to each G-mean", 0.3, gains.min() > 0.3)
 claim("two hard datasets look solved", (real["copied before the split"] > 0.95).sum() == 2)
-claim("the tuning picks the wide kernel", report["parameters"].iloc[0] == "sigma=2")
+claim("the grid search chooses the wide kernel", report["parameters"].iloc[0] == "sigma=2")

@@ -2,7 +2,7 @@
 """
 # Playground
 
-Choose *Run → Run All Cells*, and play. Click a picture to add a row of your own.
+Choose *Run → Run All Cells*, and try any settings. Click a picture to add a training row.
 """
 
 # %%
@@ -20,26 +20,26 @@ LiveLab(
     playground_lab,
     problem=controls.editable(playground.draw_rows),
     **playground.make_controls(left="ELM", right="WKELM"),
-    caption="Both methods learn from the same rows, and are scored on fresh rows with true labels.",
+    caption="Both methods learn from the same rows, and are scored on new rows with correct labels.",
 )
 
 # %% [markdown]
 r"""
 ## Things to try
 
-- Choose *blobs*, and then *spirals*. How many units does WELM need for each? How narrow a kernel?
-- Take the overlap to its least, and the imbalance to its greatest. Does ELM still fail?
-- Add label noise. Which methods chase the false rows, and at what $C$ do they start?
-- Drop one minority row deep in the majority. Which method is pulled further?
-- Find settings at which one method wins. Then press *fresh draw* five times. Does it still win?
+- Choose *blobs*, and then *spirals*. How many hidden neurons does WELM need for each? Which $\sigma$ does WKELM need?
+- Set the overlap to its lowest value, and the imbalance to its highest. Does ELM still fail?
+- Add label noise. Which methods overfit the mislabelled rows, and at which $C$ does that start?
+- Add one minority row in the middle of the majority. Which decision boundary moves more?
+- Find settings at which one method is better. Then press *new sample* five times. Is it still better?
 
-$L$ is for the methods with random units, and $\sigma$ for those with a kernel, which have a K in
-their name. AutoELM ignores $C$, $L$ and $\sigma$. One $C$ does not suit every method, so a fair
-contest tunes each on its own, as [lesson 12](12_fair_comparison.ipynb) does. The
+$L$ is the number of hidden neurons. $\sigma$ is the width of the RBF kernel, in the methods that have a K in
+their name. AutoELM ignores $C$, $L$ and $\sigma$. The best $C$ differs between methods, so a fair
+comparison tunes each method separately, as [lesson 12](12_fair_comparison.ipynb) does. The
 [glossary](glossary.md) says which lesson explains each method.
 
-To put a method of your own in the menus, add a line to `methods` in `support/playground.py`, and
-restart the kernel.
+To put a method of your own in the menus, add a line to `methods` in `support/playground.py`. Then
+choose *Kernel → Restart Kernel and Run All Cells*.
 """
 
 # %% tags=["claims"]
@@ -47,7 +47,7 @@ from tools.claims import claim
 
 noisy, clean = (playground.draw_rows("arch", 10, 1.0, noise, 0) for noise in (0.2, 0))
 claim(
-    "are scored on fresh rows with true labels",
+    "are scored on new rows with correct labels",
     (noisy.X != clean.X).any(),
     (noisy.X_test == clean.X_test).all(),
     not set(map(tuple, noisy.X)) & set(map(tuple, noisy.X_test)),

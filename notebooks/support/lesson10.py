@@ -31,10 +31,10 @@ from elmlab.teaching import (
 )
 
 
-def rounds_scene(problem: Problem, shares: Sequence[np.ndarray], errors: Sequence[float]) -> Scene:
-    """Return a panel for each round, where a row's area is in proportion to its share of cost."""
+def rounds_scene(problem: Problem, weights: Sequence[np.ndarray], errors: Sequence[float]) -> Scene:
+    """Return a panel for each round, where a row's area is in proportion to its weight."""
     rounds = []
-    for number, (D, error) in enumerate(zip(shares, errors, strict=True), 1):
+    for number, (D, error) in enumerate(zip(weights, errors, strict=True), 1):
         x, y = (Axis(name, (-1, 1), [-1, 1]) for name in ("x₁", "x₂"))
         rounds.append(Panel(f"round {number}: error {error:.3f}", x, y, square=True))
         for label, (marker, colour, name) in enumerate(CLASSES):
@@ -44,24 +44,24 @@ def rounds_scene(problem: Problem, shares: Sequence[np.ndarray], errors: Sequenc
 
 
 def method_panel(problem: Problem, model: Any, name: str) -> Panel:
-    """Return a fitted model's boundary. An ensemble's rows show the costs of its first member."""
+    """Return a fitted model's boundary. An ensemble's rows show its first member's weights."""
     if not isinstance(model, BWELM | UBRKWELM):
         return boundary_panel(problem, model, name)
-    costs = model.C / np.bincount(problem.y)[problem.y]
+    weights = model.C / np.bincount(problem.y)[problem.y]
     if isinstance(model, UBRKWELM):
-        return boundary_panel(problem, model, name, facts={"cost": costs})
+        return boundary_panel(problem, model, name, facts={"weight × C": weights})
 
     def boosted_vote(points: np.ndarray) -> np.ndarray:
         layers = (_hidden(points.tobytes(), units.tobytes()) for units in model.layers_)
         ballots = [np.sign(H @ beta) for H, beta in zip(layers, model.betas_, strict=True)]
         return np.average(ballots, axis=0, weights=model.alphas_)
 
-    return boundary_panel(problem, boosted_vote, name, facts={"cost in round 1": costs / 2})
+    return boundary_panel(problem, boosted_vote, name, facts={"weight × C in round 1": weights / 2})
 
 
 @lru_cache(maxsize=20)  # ten rounds, at the training rows and at the rest of the picture
 def _hidden(points: bytes, units: bytes) -> np.ndarray:
-    """A round's units do not change with C, so their outputs are kept."""
+    """A round's hidden neurons do not change with C, so their outputs are kept."""
     X, weights = np.frombuffer(points).reshape(-1, 2), np.frombuffer(units).reshape(-1, 3)
     return expit(X @ weights[:, :2].T + weights[:, 2])
 
@@ -78,7 +78,7 @@ def draw_times(figure: Figure) -> None:
     for name, model, style, colour in lines:
         left.loglog(sizes, [_seconds(model, N) for N in sizes], style, color=colour, label=name)
     right.loglog(widths, [_seconds(WELM(n_hidden=L), 3200) for L in widths], "s--", color=GREEN)
-    for axes, ticks, name in [(left, sizes, "rows N"), (right, widths, "units L")]:
+    for axes, ticks, name in [(left, sizes, "rows N"), (right, widths, "hidden neurons L")]:
         axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
         axes.set(xlabel=name, ylabel="seconds to fit", ylim=left.get_ylim())
         axes.yaxis.set_major_formatter("{x:g}")
@@ -107,22 +107,22 @@ def _gmeans_on_screen(lab: Any) -> dict[str, float]:
     }
 
 
-make_costs_useless = Goal(
+cancel_the_weights = Goal(
     "family_view",
     measure=_gmeans_on_screen,
     reached=lambda lab: lab.method == "CSKELM" and round(abs(lab.CSKELM - lab.KELM), 2) <= 0.02,
     start={"method": "CSKELM", "C": 2.0**4, "sigma": 0.5},
     answer={"method": "CSKELM", "C": 2.0**20, "sigma": 2.0**-4},
     why=(
-        "A cost multiplies a row's error. A narrow kernel, or a huge C, lets the model follow "
-        "single rows, so that there is little error left for the costs to share out."
+        "A weight multiplies a row's squared error. With a narrow kernel or a very large C, the "
+        "model fits each row almost exactly. The errors are then near zero, whatever the weights."
     ),
-    hint="Costs say whose errors matter more. When would a model make almost no training errors?",
+    hint="Weights say whose errors matter more. When does a model make almost no training errors?",
     mistakes={
         "Choose CSKELM in the menu.": lambda lab: lab.method != "CSKELM",
-        "A stiff model must give up one class or the other, so there the costs matter most. "
+        "An inflexible model cannot fit both classes, so the weights matter most there. "
         "Make it more flexible.": lambda lab: lab.sigma > 0.5 or lab.C < 2**4,
-        "The model still has errors to share out. Let it follow single rows more closely.": (
+        "The model still has errors on the training rows. Let it fit single rows more closely.": (
             lambda lab: lab.CSKELM > lab.KELM
         ),
     },
@@ -132,23 +132,23 @@ member_vote = ByHand(
     "member_vote",
     np.log(7 / 3),
     working=(
-        "A majority row's share is 1/20, and a minority row's is 1/4. So ε = 1/20 + 1/4 = 3/10, "
+        "A majority row's weight is 1/20, and a minority row's is 1/4. So ε = 1/20 + 1/4 = 3/10, "
         "and v = ln(7/3), which is about 0.85."
     ),
-    hint="Each class splits a half among its rows. Add up the shares of the two wrong rows.",
+    hint="The weights of each class sum to one half. Add the weights of the two wrong rows.",
     mistakes={
-        "That error counts every row alike. Each should count by its share.": np.log(5),
-        "The fraction is upside down, so a good member would vote against itself.": np.log(3 / 7),
+        "That error counts every row equally. Each row should count by its weight.": np.log(5),
+        "The fraction is inverted, so a good member would get a negative vote.": np.log(3 / 7),
         "Some books halve the vote. This version does not.": np.log(7 / 3) / 2,
         "That logarithm has base ten. Use the natural one.": np.log10(7 / 3),
         "That is the error ε. One step is left.": 0.3,
         "Those are the odds (1 − ε) / ε. Take their logarithm.": 7 / 3,
-        "Each class has a half to split, and not a whole.": np.log(0.4 / 0.6),
+        "The weights of each class should sum to one half, and not to one.": np.log(0.4 / 0.6),
     },
 )
 
 
-def _next_shares(D: np.ndarray, wrong: np.ndarray, y: np.ndarray, vote: float) -> np.ndarray:
+def _next_weights(D: np.ndarray, wrong: np.ndarray, y: np.ndarray, vote: float) -> np.ndarray:
     D = np.where(wrong, D, D * np.exp(-vote))
     class_totals = np.bincount(y, weights=D)
     return D / (2 * class_totals[y])
@@ -164,47 +164,47 @@ def _draw_round(dice: Dice) -> tuple[Any, ...]:
     return D / (2 * np.bincount(y, D)[y]), dice.random(7) < 0.3, y, dice.integers(1, 9) / 4
 
 
-next_shares = FindTheBug(
-    _next_shares,
-    bug="The classes' totals were taken before the shares shrank, so they rescaled nothing.",
+next_weights = FindTheBug(
+    _next_weights,
+    bug="The class totals were computed before the weights changed, so they rescaled nothing.",
     cases=[(np.array([2, 1, 1, 4]) / 8, np.array([1, 0, 0, 0], bool), np.array([0, 0, 0, 1]), 1.0)],
     random=_draw_round,
-    hint="Add up each class's new shares. Do they come to a half? Follow the steps in order.",
+    hint="Add the new weights of each class. Is the sum one half? Follow the steps in order.",
     mistakes={
-        "The shares add up to one, but each class should have a half of its own.": (
+        "All the weights sum to one, but those of each class should sum to one half.": (
             lambda D, wrong, y, vote: _rescaled(D, wrong, vote, by=np.sum)
         ),
-        "Each class's shares add up to one, and should add up to a half.": (
-            lambda D, wrong, y, vote: 2 * _next_shares(D, wrong, y, vote)
+        "The weights of each class sum to one, and should sum to one half.": (
+            lambda D, wrong, y, vote: 2 * _next_weights(D, wrong, y, vote)
         ),
-        "The wrong rows have shrunk. Boosting attends to them more.": (
-            lambda D, wrong, y, vote: _next_shares(D, ~wrong, y, vote)
+        "The misclassified rows have lost weight. In boosting, they gain weight.": (
+            lambda D, wrong, y, vote: _next_weights(D, ~wrong, y, vote)
         ),
-        "The right rows shrink and the wrong ones grow, which counts the vote twice.": (
-            lambda D, wrong, y, vote: _next_shares(D, wrong, y, 2 * vote)
+        "The correct rows lose weight and the wrong ones also gain it, so v is applied twice.": (
+            lambda D, wrong, y, vote: _next_weights(D, wrong, y, 2 * vote)
         ),
     },
 )
 
 quiz = Quiz()
 quiz.ask(
-    "A new paper gives each row the cost C / √(its class's size), with a kernel. What code is new?",
-    right=("One line, for the costs", "`KELM().fit` takes them as `sample_weight`."),
+    "A new paper gives each row the weight 1 / √(class size), with a kernel. What code is new?",
+    right=("One line, for the weights", "`KELM().fit` takes them as `sample_weight`."),
     wrong={
-        "A new solver": "Any costs at all go through the same weighted solve.",
-        "A new kernel": "The features and the costs are separate choices.",
+        "A new solver": "The same solver handles any sample weights.",
+        "A new kernel": "The features and the weights are separate choices.",
     },
 )
 quiz.ask(
-    "Some labels are wrong. Which method gives those rows more and more of its attention?",
-    right=("BWELM", "Boosting raises the cost of the rows that it keeps getting wrong."),
+    "Some labels are wrong. Which method gives those rows more and more weight?",
+    right=("BWELM", "Boosting raises the weight of the rows that it keeps misclassifying."),
     wrong={
         "The parameter-free ELM": "It lowers their weights, or leaves them out.",
-        "WELM": "Its costs depend on the class alone.",
+        "WELM": "Its weights depend only on the class.",
     },
 )
 quiz.ask(
-    "You have a million rows, and a tenth are minority. Which method can take them?",
+    "You have a million rows, and a tenth are minority. Which method can train on them?",
     right=("WELM", "Its system is L × L, however many rows there are."),
     wrong={
         "WKELM": "Its matrix would have a million million entries.",

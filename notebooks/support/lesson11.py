@@ -60,8 +60,8 @@ def draw_surface(figure: Figure, surface: pd.DataFrame) -> str:
     star = {"color": "white", "markeredgecolor": "black", "markersize": 14}
     axes.plot(best["n_hidden"], best["log2_C"], "*", **star)  # type: ignore[arg-type]
     axes.set_yticks(grid.index[1::2], [controls.power(exponent) for exponent in grid.index[1::2]])
-    axes.set(xlabel="L", ylabel="C")
-    title(axes, f"the star is the best point: G-mean {best['gmean']:.3f}")
+    axes.set(xlabel="hidden neurons L", ylabel="regularisation parameter C")
+    title(axes, f"the star marks the best setting: G-mean {best['gmean']:.3f}")
     figure.colorbar(shades, label="mean test G-mean")
     with_C, with_L = swings(surface)
     return (
@@ -154,11 +154,11 @@ paper_score = Exercise(
     random=lambda d: (d.values(int(d.integers(2, 7)), int(d.integers(2, 6))),),
     hint="Average along one axis first, and take the maximum of what is left.",
     mistakes={
-        "That lets each fold choose its own best point, which flatters even more.": (
+        "That lets each fold choose its own best setting, which is even more optimistic.": (
             lambda scores: scores.max(axis=0).mean()
         ),
-        "That is the luckiest single fold.": lambda scores: scores.max(),
-        "That averages over the points. A row is a point, and a column is a fold.": (
+        "That is the highest single score.": lambda scores: scores.max(),
+        "That averages over the settings. A row is a setting, and a column is a fold.": (
             lambda scores: scores.mean(axis=0).max()
         ),
     },
@@ -168,18 +168,18 @@ t_statistic = Exercise(
     _t_statistic,
     cases=_pairs,
     random=_paired_scores,
-    hint="Work with the differences alone. `d.std(ddof=1)` divides by n − 1.",
+    hint="Use only the differences. `d.std(ddof=1)` divides by n − 1.",
     mistakes={
         "The standard deviation divides by n, and should divide by n − 1.": (
             lambda a, b: (a - b).mean() / (a - b).std() * np.sqrt(len(a))
         ),
-        "The √n is missing: a mean is steadier than a single difference.": (
+        "The √n is missing: a mean varies less than a single difference.": (
             lambda a, b: _t_statistic(a, b) / np.sqrt(len(a))
         ),
-        "That ignores the pairing, so the datasets' own differences drown the methods'.": (
+        "That is the unpaired test. The variation between datasets then hides the difference.": (
             lambda a, b: (a - b).mean() / np.sqrt((a.var(ddof=1) + b.var(ddof=1)) / len(a))
         ),
-        "The sign is lost. t is negative when `b` is ahead.": lambda a, b: abs(_t_statistic(a, b)),
+        "The sign is lost. t is negative when `b` is higher.": lambda a, b: abs(_t_statistic(a, b)),
     },
 )
 
@@ -187,21 +187,21 @@ wilcoxon_W = Exercise(
     _wilcoxon_W,
     cases=_pairs,
     random=_paired_scores,
-    hint="For each size, count the sizes below it, and those equal to it. Its rank is the first "
-    "count plus the middle of the places that the equal ones take.",
+    hint="For each absolute difference, count those that are smaller, and those that are equal, "
+    "including itself. Its rank is smaller + (equal + 1) / 2.",
     mistakes={
         "That is the larger of the two sums.": (
             lambda a, b: sum(range(sum(a != b) + 1)) - _wilcoxon_W(a, b)
         ),
         "These ranks start from 0.": _W_by(lambda sizes: rankdata(sizes) - 1),
-        "One `argsort` gives an order, and not ranks.": _W_by(lambda sizes: sizes.argsort() + 1),
-        "Equal sizes get different ranks. Give each the mean of their places.": (
+        "`argsort` gives positions, and not ranks.": _W_by(lambda sizes: sizes.argsort() + 1),
+        "Equal values get different ranks. Give each the mean of their ranks.": (
             _W_by(lambda sizes: rankdata(sizes, "ordinal"))
         ),
         "The zeros have taken the lowest ranks. Leave them out before you rank.": (
             lambda a, b: _smaller_sum(a - b, rankdata(abs(a - b)))
         ),
-        "That counts wins. Add up their ranks, so that a large win counts for more.": (
+        "That counts the wins. Add their ranks, so that a large win counts more.": (
             lambda a, b: min((a > b).sum(), (a < b).sum())
         ),
     },
@@ -210,17 +210,17 @@ wilcoxon_W = Exercise(
 two_rungs = ByHand(
     "two_rungs",
     [0.75, 0.85],
-    working="The points average 0.7, 0.7 and 0.75, so rung 2 reports 0.75. The folds' best scores "
-    "are 0.9, 0.9 and 0.75, so rung 5 reports 0.85, which no single point comes near.",
-    hint="Rung 2 averages each line, and takes the best. Rung 5 takes each column's best first.",
+    working="The settings average 0.7, 0.7 and 0.75, so rung 2 reports 0.75. The folds' best scores "
+    "are 0.9, 0.9 and 0.75, so rung 5 reports 0.85, which no single setting achieves.",
+    hint="Rung 2 averages each row, and takes the best. Rung 5 takes each column's best first.",
     mistakes={
-        "Those are the right two, in the wrong order. Which rung flatters more?": [0.85, 0.75],
-        "Rung 5 still averages over the folds. That is the luckiest single score.": [0.75, 0.9],
-        "For rung 5, that takes each point's best fold. Take each fold's best point.": [
+        "Those are the right two, in the wrong order. Which rung is higher?": [0.85, 0.75],
+        "Rung 5 still averages over the folds. That is the highest single score.": [0.75, 0.9],
+        "For rung 5, that takes each setting's best fold. Take each fold's best setting.": [
             0.75,
             0.867,
         ],
-        "For rung 2, that is the best fold's mean. Average each point's folds.": [0.767, 0.85],
+        "For rung 2, that is the best fold's mean. Average over the folds.": [0.767, 0.85],
     },
 )
 
@@ -239,16 +239,16 @@ false_lead = Goal(
     reached=lambda s: s.paper == "choudhary" and s.lead >= s.published_lead and s.new_rung <= 5,
     start={"paper": "li", "new_rung": 2, "old_rung": 2},
     answer={"paper": "choudhary", "new_rung": 5, "old_rung": 2},
-    why="No model changed, and you made a lead as large as the published one. The same trick would "
-    "put any of the baselines first. So run your baselines yourself, by your own protocol.",
-    hint="The two sliders need not agree.",
+    why="No model changed, and you made a lead as large as the published one. In the same way, any "
+    "baseline could come first. So run the baselines yourself, with your own protocol.",
+    hint="The two sliders can have different values.",
     mistakes={
         "Choose Choudhary in the menu.": lambda s: s.paper != "choudhary",
-        "Stay off the top rung. It can be done without.": lambda s: s.new_rung > 5,
-        "The proposed method must stand higher than the baselines.": (
+        "Do not use the top rung. A lower one is enough.": lambda s: s.new_rung > 5,
+        "The proposed method must be on a higher rung than the baselines.": (
             lambda s: s.new_rung <= s.old_rung
         ),
-        "That is the way, but the lead is too small. Put more rungs between them.": (
+        "The idea is right, but the lead is too small. Put more rungs between them.": (
             lambda s: s.lead < s.published_lead
         ),
     },
@@ -260,29 +260,29 @@ quiz.ask(
     right=("Chance could easily give this difference", "The data does not show a real one."),
     wrong={
         "The two methods are equally good": "A small real difference would give such a p too.",
-        "One is better with probability 0.4": "p is about the data, supposing no difference.",
+        "One is better with probability 0.4": "p assumes that the null hypothesis is true.",
     },
 )
 quiz.ask(
-    "A paper runs its own method, and copies the baselines' scores from another paper. So what?",
+    "A paper runs its own method, and copies the baselines' scores. What is the risk?",
     right=(
         "The folds and the search may differ too",
         "A gap can then come from the protocol, and not from the method.",
     ),
     wrong={
-        "Nothing, if the datasets are the same": "Other folds can move a small set a long way.",
-        "The baselines are bound to be too low": "They might be too high. You cannot tell.",
+        "None, if the datasets are the same": "On a small dataset, the folds matter greatly.",
+        "The baselines are always too low": "They might be too high. You cannot know.",
     },
 )
 quiz.ask(
     "Our run does not show a published lead. What may we conclude?",
     right=(
-        "It does not follow from the method as we read it",
-        "A detail that the paper leaves out might account for it.",
+        "It does not follow from the method as we understand it",
+        "A detail that the paper leaves out might explain it.",
     ),
     wrong={
         "The published figures are false": "We did not run the authors' code, folds or seeds.",
-        "The authors used a higher rung": "A rung could do it. That does not show that one did.",
-        "We should try seeds until it appears": "That would find luck, and report it as a lead.",
+        "The authors used a higher rung": "That is possible, but we have no evidence of it.",
+        "We should try seeds until it appears": "That would report chance as a real lead.",
     },
 )

@@ -26,38 +26,38 @@ from elmlab.teaching import (
 RIVALS = ["SMOTE-ELM", "threshold-ELM", "logistic", "SVC", "forest", "boosting"]
 
 
-def draw_luck(figure: Figure, gmeans: np.ndarray) -> None:
-    """Draw how the points' scores are spread when there is nothing to learn."""
+def draw_chance_scores(figure: Figure, gmeans: np.ndarray) -> None:
+    """Draw how the settings' scores vary when there is nothing to learn."""
     axes = figure.subplots()
     axes.hist(gmeans, np.linspace(0, 0.8, 41).tolist(), color=GREY)
-    axes.axvline(0.5, color="black", linestyle="--", label="tossing a coin")
+    axes.axvline(0.5, color="black", linestyle="--", label="random guessing")
     axes.axvline(gmeans.max(), color=PURPLE, linewidth=2, label="what the paper protocol reports")
-    above = f"{np.sum(gmeans > 0.5)} of {len(gmeans)} points are above the coin"
+    above = f"{np.sum(gmeans > 0.5)} of {len(gmeans)} settings beat guessing"
     axes.set_title(f"one shuffle: {above}, and the best has {gmeans.max():.2f}")
-    axes.set(xlabel="mean test G-mean at a point of the grid", ylabel="number of points")
+    axes.set(xlabel="mean test G-mean of a setting", ylabel="number of settings")
     legend_below(figure, axes)
 
 
 def draw_nesting(figure: Figure) -> None:
     axes = figure.subplots()
     kinds: dict[str, dict[str, Any]] = {
-        "fit": {"color": "#E8E8E8"},
-        "choose": {"color": "#B8E6D8", "hatch": ".."},
-        "score": {"color": "#EBC9DC", "hatch": "//"},
+        "train": {"color": "#E8E8E8"},
+        "validate": {"color": "#B8E6D8", "hatch": ".."},
+        "test": {"color": "#EBC9DC", "hatch": "//"},
     }
     lines: list[list[tuple[float, float, str]]] = [
-        [(4 * i / 3, 4 / 3, "choose" if i == fold else "fit") for i in range(3)]
+        [(4 * i / 3, 4 / 3, "validate" if i == fold else "train") for i in range(3)]
         for fold in range(3)
     ]
-    lines.append([(0, 4, "fit"), (4, 1, "score")])
+    lines.append([(0, 4, "train"), (4, 1, "test")])
     for line, blocks in enumerate(lines):
         for start, width, kind in blocks:
             axes.barh(line, width, left=start, edgecolor="grey", **kinds[kind])
             backing = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
             axes.text(start + width / 2, line, kind, ha="center", va="center", bbox=backing)
-    axes.text(4.5, 1, "locked\naway", ha="center", va="center", style="italic")
-    names = [f"inner fold {n}: every point" for n in (1, 2, 3)]
-    axes.set_yticks(range(4), [*names, "then: the chosen point"])
+    axes.text(4.5, 1, "held\nout", ha="center", va="center", style="italic")
+    names = [f"inner fold {n}: every setting" for n in (1, 2, 3)]
+    axes.set_yticks(range(4), [*names, "then: the chosen setting"])
     axes.set(xticks=[], xlabel="the rows, for one outer fold", ylabel="step", ylim=(3.5, -0.5))
 
 
@@ -70,17 +70,24 @@ def protocol_scene(results: Mapping[str, Any], rung: int, grid_size: int) -> Sce
         said[labels], fair = by_rung[name][grid_size], by_rung["nested"][grid_size]
         panel = Panel(
             f"{labels} labels\nrung {rung} reports {said[labels]:.2f}; nested {fair:.2f}",
-            Axis("points in the grid", (0.9, 112), [1, 3, 10, 30, 100], log=True),
+            Axis("settings in the grid", (0.9, 112), [1, 3, 10, 30, 100], log=True),
             Axis("reported G-mean", (0.35, 1)),
         )
-        panel.rule(y=0.5, label="tossing a coin", style="dashed")
+        panel.rule(y=0.5, label="random guessing", style="dashed")
         panel.line(sizes, curves[1:], GREY, "the other rungs", width=1, opacity=0.5)
         panel.line(sizes, curves[rung - 1], PURPLE, "this rung", width=4)
         panel.line(sizes, curves[0], GREEN, "nested")
         panels.append(panel.points(grid_size, said[labels], PURPLE, size=13))
     verdict = "beats" if said["shuffled"] > 0.5 else "does not beat"
     caption = f"Rung {rung} is “{name}”. With nothing to learn and a grid of {grid_size}, it"
-    return Scene(*panels, caption=f"{caption} {verdict} the coin.")
+    return Scene(*panels, caption=f"{caption} {verdict} guessing.")
+
+
+def describe_comparison(table: pd.DataFrame) -> str:
+    """Return a caption for the table that `compare` gave."""
+    if behind := list(table["method"][table["p_value"] < 0.05]):
+        return f"On this dataset, these are significantly worse than the best: {', '.join(behind)}."
+    return "On this small dataset, no method is significantly worse than the best."
 
 
 def draw_ranks(figure: Figure, ranks: pd.DataFrame, further: pd.DataFrame) -> None:
@@ -89,7 +96,7 @@ def draw_ranks(figure: Figure, ranks: pd.DataFrame, further: pd.DataFrame) -> No
     names = ranks["method"]
     further = further.set_index("method").reindex(names)
     developed = "the papers' datasets, on which AutoELM was developed"
-    kept_aside = "the further datasets, kept aside from its design"
+    kept_aside = "the further datasets, not used to design it"
     for axes, column, name in [(left, "mean_rank", "mean rank"), (right, "gmean", "mean G-mean")]:
         axes.plot(ranks[column], ranks.index, "o", color=GREEN, label=developed)
         axes.plot(further[column], ranks.index, "s", c=PURPLE, fillstyle="none", label=kept_aside)
@@ -175,7 +182,7 @@ smote_row = Exercise(
         "That starts from the neighbour, and goes towards x.": (
             lambda x, minority, u: _smote_row(x, minority, 1 - u)
         ),
-        "That adds up each feature's gap. Use the straight-line distance.": (
+        "That adds the absolute differences of the features. Use the Euclidean distance.": (
             lambda x, minority, u: x + u * (minority[abs(minority - x).sum(1).argsort()[1]] - x)
         ),
     },
@@ -188,7 +195,7 @@ corrected_t = Exercise(
     random=lambda d: (np.r_[d.values(int(d.integers(2, 14))), 0, 0.5], int(d.integers(2, 11))),
     hint="With k folds, a fit has one part of test rows for every k − 1 parts of training rows.",
     mistakes={
-        "That is lesson 11's t, which takes the folds to be independent.": (
+        "That is lesson 11's t, which assumes that the folds are independent.": (
             lambda d, k: d.mean() / d.std(ddof=1) * np.sqrt(len(d))
         ),
         "The standard deviation divides by n, and should divide by n − 1.": (
@@ -212,17 +219,17 @@ mean_ranks = Exercise(
         (_rng.permutation(n * m).reshape(n, m) / 50 + 0.5,) for n, m in [(2, 4), (4, 5), (3, 3)]
     ],
     random=lambda d: (d.values(int(d.integers(2, 6)), int(d.integers(3, 6))),),
-    hint="In one row, count the scores above a method's, and those equal to it. Its rank is the "
-    "first count plus the middle of the places that the equal ones take.",
+    hint="In one row, count the scores above a method's, and those equal to it, including its own. "
+    "Its rank is above + (equal + 1) / 2.",
     mistakes={
         "The worst method has rank 1. It should be the best.": lambda scores: _mean_ranks(-scores),
-        "One `argsort` gives an order, and not ranks.": (
+        "`argsort` gives positions, and not ranks.": (
             lambda scores: (-scores).argsort(axis=1).mean(axis=0) + 1
         ),
-        "Tied methods get different ranks. Give each the mean of their places.": (
+        "Tied methods get different ranks. Give each the mean of their ranks.": (
             lambda scores: stats.rankdata(-scores, "ordinal", axis=1).mean(axis=0)
         ),
-        "Tied methods all get the best of their places. Give each the mean.": (
+        "Tied methods all get the best of their ranks. Give each the mean.": (
             lambda scores: stats.rankdata(-scores, "min", axis=1).mean(axis=0)
         ),
         "These ranks start from 0.": lambda scores: _mean_ranks(scores) - 1,
@@ -233,37 +240,37 @@ mean_ranks = Exercise(
 )
 
 
-def _alarm_rate(n: int, factor: float) -> float:
-    """Return how often a t-test on n imagined folds rejects, with the variance `factor` × s²."""
+def _error_rate(n: int, factor: float) -> float:
+    """Return how often a t-test on n simulated folds rejects, with the variance `factor` × s²."""
     rng = np.random.default_rng(0)
-    row_luck = rng.normal(size=(4000, 500))
-    d = np.column_stack([row_luck[:, rng.permutation(500)[:100]].mean(axis=1) for _ in range(n)])
+    row_noise = rng.normal(size=(4000, 500))
+    d = np.column_stack([row_noise[:, rng.permutation(500)[:100]].mean(axis=1) for _ in range(n)])
     t = d.mean(axis=1) / np.sqrt(factor * d.var(axis=1, ddof=1))
     return np.mean(2 * stats.t.sf(abs(t), n - 1) < 0.05)
 
 
-def _false_alarms() -> list[float]:
-    return [_alarm_rate(n, 1 / n) for n in (5, 20, 100)]
+def _type_one_rates() -> list[float]:
+    return [_error_rate(n, 1 / n) for n in (5, 20, 100)]
 
 
-false_alarms = Experiment(
-    _false_alarms,
+type_one_rates = Experiment(
+    _type_one_rates,
     right=(
         "rises",
-        "The plain test takes the variance to shrink towards zero, while the shared luck stays. "
-        "With enough runs, it finds a difference between any two methods.",
+        "The plain test assumes that the variance falls towards zero, but the deviation that the "
+        "folds share remains. With enough runs, it finds a difference between any two methods.",
     ),
     wrong={
-        "falls": "That would be so if each fold brought new data. Look at your three numbers.",
-        "stays": "The corrected test's share stays. Look at your three numbers.",
+        "falls": "That would be true if each fold brought new data. Look at your three numbers.",
+        "stays": "That is true of the corrected test. Look at your three numbers.",
     },
     hint="Copy the check above into a loop over `n`, with the factor `1 / n`.",
     mistakes={
         "Those are the corrected test's. Leave out the extra term.": (
-            lambda: [_alarm_rate(n, 1 / n + 1 / 4) for n in (5, 20, 100)]
+            lambda: [_error_rate(n, 1 / n + 1 / 4) for n in (5, 20, 100)]
         ),
         "The factor is still that of ten folds. It must be 1 / n for each n.": (
-            lambda: [_alarm_rate(n, 1 / 10) for n in (5, 20, 100)]
+            lambda: [_error_rate(n, 1 / 10) for n in (5, 20, 100)]
         ),
     },
     tolerance=0.02,
@@ -271,8 +278,8 @@ false_alarms = Experiment(
 
 quiz = Quiz()
 quiz.ask(
-    "Under the paper protocol, method A has 20 points to choose from, and B has 700. Who gains?",
-    right=("B", "It has more tickets in the lottery."),
+    "Under the paper protocol, method A tries 20 settings, and B tries 700. Which gains more?",
+    right=("B", "The highest of 700 noisy scores tends to exceed the highest of 20."),
     wrong={
         "A": "A small grid can miss a good setting, and it has fewer chances to be lucky.",
         "Neither, since they share the folds": "Shared folds do not make the search equal.",
@@ -280,17 +287,17 @@ quiz.ask(
 )
 quiz.ask(
     "You apply SMOTE to all the rows, and then cross-validate. What goes wrong?",
-    right=("Training rows are made from test rows", "The model has then all but seen its test."),
+    right=("Training rows are made from test rows", "That is a leak: the score is optimistic."),
     wrong={
-        "Nothing, since no label was changed": "A new row carries its parents' position and label.",
+        "Nothing, since no label was changed": "A new row lies between two real rows.",
         "The folds become too imbalanced": "They become balanced, which is unlike the real data.",
     },
 )
 quiz.ask(
-    "The five outer folds choose five different points. What does the nested score describe?",
+    "The five outer folds choose five different settings. What does the nested score describe?",
     right=("The whole procedure, tuning included", "That is what you would run on new data."),
     wrong={
-        "The point that was chosen most often": "Other points were used in the other folds.",
-        "Nothing, since the tuning failed": "Many points are about equally good, so choices vary.",
+        "The setting that was chosen most often": "Other settings were used in the other folds.",
+        "Nothing, since the tuning failed": "Many settings are about equally good.",
     },
 )

@@ -21,11 +21,15 @@ from elmlab.teaching import (
 )
 
 _SHARE = (-0.02, 1.02)
-THRESHOLDS = [0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9]
+# The slider has a position at 1 / (1 + k) for each k of the lab, and some positions between them.
+_CHEAPEST = [1 / (1 + k) for k in (1, 2, 5, 10, 20, 50, 100)]
+THRESHOLDS = [
+    (f"{t:.3f}", t) for t in sorted([*_CHEAPEST, 0.005, 0.03, 0.07, 0.12, 0.25, 0.7, 0.9])
+]
 
 
 def true_probability(points: np.ndarray) -> np.ndarray:
-    """Return the chance that a row is minority, where one row in eleven is."""
+    """Return the probability that a row is minority, where one row in eleven is."""
     majority, minority = class_densities(points).T
     return minority / (minority + 10 * majority)
 
@@ -35,24 +39,24 @@ def mix(y_test: np.ndarray) -> np.ndarray:
     return np.where(y_test == 1, 1, 10)
 
 
-def draw_bills(figure: Figure, bills: Mapping[int, Mapping[str, float]]) -> None:
-    row = figure.subplots(1, len(bills), sharey=True)
-    for axes, (miss, costs) in zip(row, bills.items(), strict=True):
+def draw_costs(figure: Figure, totals: Mapping[int, Mapping[str, float]]) -> None:
+    row = figure.subplots(1, len(totals), sharey=True)
+    for axes, (miss, costs) in zip(row, totals.items(), strict=True):
         bars = axes.barh(list(costs), list(costs.values()), color=[GREY, PURPLE, GREEN])
         axes.bar_label(bars, fmt="{:,.0f}", padding=3)
         axes.set(xlabel="cost of 1,000 rows", xlim=(0, 1.3 * max(costs.values())))
-        axes.set_title(f"a miss costs {miss}")
+        axes.set_title(f"a miss costs k = {miss}")
         axes.locator_params("x", nbins=3)
     row[0].invert_yaxis()
 
 
 def curve_panels(curve: np.ndarray, chosen: np.ndarray, prevalence: float) -> list[Panel]:
-    """`curve` and `chosen` hold recall, false-alarm rate and precision."""
+    """`curve` and `chosen` hold recall, false positive rate and precision."""
     recall, false_rate, precision = chosen
     roc = Panel(
-        f"ROC curve\nrecall {recall:.2f}, false-alarm rate {false_rate:.2f}",
-        Axis("false-alarm rate", _SHARE),
-        Axis("recall", _SHARE),
+        f"ROC curve\nrecall {recall:.2f}, false positive rate {false_rate:.2f}",
+        Axis("false positive rate", _SHARE),
+        Axis("true positive rate (recall)", _SHARE),
         square=True,
     )
     roc.line([0, 1], [0, 1], GREY, "guessing", style="dashed")
@@ -71,7 +75,8 @@ def curve_panels(curve: np.ndarray, chosen: np.ndarray, prevalence: float) -> li
 def cost_panel(cost_at: Callable[[float], float], threshold: float, cheapest: float) -> Panel:
     thresholds = np.geomspace(0.004, 0.95, 70)
     panel = Panel(
-        f"cost {cost_at(threshold):,.0f} here\nand {cost_at(cheapest):,.0f} at 1 / (1 + k)",
+        f"cost {cost_at(threshold):,.0f} at this threshold, {threshold:.3f}\n"
+        f"cost {cost_at(cheapest):,.0f} at 1 / (1 + k) = {cheapest:.3f}",
         Axis("threshold on the probability", (0.004, 1), [0.01, 0.03, 0.1, 0.3, 1], log=True),
         Axis("cost of 1,000 rows", (50, 10_000), [100, 300, 1000, 3000, 10_000], log=True),
         square=True,
@@ -81,19 +86,26 @@ def cost_panel(cost_at: Callable[[float], float], threshold: float, cheapest: fl
     return panel.points(threshold, cost_at(threshold), "black", "this threshold", size=11)
 
 
+def name_the_boundaries(plane: Panel) -> Panel:
+    """Rename the panel's two lines, because the first comes from a threshold and not a model."""
+    chosen, best = (mark for mark in plane.marks if mark.kind == "lines")
+    chosen.label, best.label = "boundary at this threshold", "best boundary for G-mean"
+    return plane
+
+
 def brier(probabilities: np.ndarray, y_test: np.ndarray) -> float:
     return np.average((probabilities - y_test) ** 2, weights=mix(y_test))
 
 
-def reliability_panels(before: np.ndarray, after: np.ndarray, y_test: np.ndarray) -> list[Panel]:
+def calibration_panels(before: np.ndarray, after: np.ndarray, y_test: np.ndarray) -> list[Panel]:
     weights = mix(y_test)
     means = [np.average(p, weights=weights) for p in (before, after, y_test)]
     plot = Panel(
         "mean probability: {:.2f} before, {:.2f} after\nthe minority's share is {:.2f}".format(
             *means
         ),
-        Axis("stated probability", _SHARE),
-        Axis("share that is minority", _SHARE),
+        Axis("predicted probability", _SHARE),
+        Axis("true share of minority rows", _SHARE),
         square=True,
     )
     plot.line([0, 1], [0, 1], GREY, "calibrated", style="dashed")
@@ -117,12 +129,15 @@ screening = ByHand(
         "The threshold is 5 / (5 + 20) = 0.2. Of 1,000 people, 20 are ill and 18 of them are "
         "found; 49 of the other 980 are flagged. So precision is 18 / 67 = 0.27."
     ),
-    hint="Divide both costs by the false alarm's, to get k. Then picture 1,000 people.",
+    hint="Divide both costs by the cost of a false alarm, to get k. Then imagine 1,000 people.",
     mistakes={
-        "The costs have changed places. A dear miss calls for a low threshold.": [0.8, 0.269],
+        "The two costs are exchanged. When a miss costs more, the threshold is lower.": [
+            0.8,
+            0.269,
+        ],
         "5 / 20 is the odds at the threshold. Turn them into a probability.": [0.25, 0.269],
         "That precision is for classes of equal size. Only 2% are ill.": [0.2, 0.947],
-        "That is the recall. Precision is the share of alarms that are true.": [0.2, 0.9],
+        "That is the recall. Precision is the share of flagged people who are ill.": [0.2, 0.9],
     },
 )
 
@@ -139,14 +154,14 @@ rare_disease = Goal(
     reached=lambda s: s.prevalence == 0.02 and s.precision >= 0.15 and s.recall >= 0.6,
     start={"threshold": 0.0, "prevalence": 0.1},
     answer={"threshold": 0.4, "prevalence": 0.02},
-    why="Even so, most alarms are false. With a rare class, a little precision costs much recall.",
+    why="Most alarms are still false. With a rare class, a little more precision loses much recall.",
     hint="Set the prevalence first. Then raise the threshold a step at a time.",
     mistakes={
-        "Prevalence is a fact about the patients, and is not yours to tune. Set it to 2%.": (
+        "Prevalence is a fact about the patients, so you cannot tune it. Set it to 2%.": (
             lambda s: s.prevalence != 0.02
         ),
         "The threshold is too high: too many ill patients are missed.": lambda s: s.recall < 0.6,
-        "The threshold is too low: false alarms swamp the true ones.": lambda s: s.precision < 0.15,
+        "The threshold is too low: there are too many false alarms.": lambda s: s.precision < 0.15,
     },
 )
 
@@ -162,14 +177,14 @@ roc_area = Exercise(
     random=lambda d: (d.values(n := d.integers(4, 12)), d.labels(n, 2)),
     hint="`outputs[y == 1][:, None] - outputs[y == 0]` has an entry for every pair.",
     mistakes={
-        "A tie has counted as a loss. It is worth one half.": (
+        "Equal outputs count as zero here. They should count as one half.": (
             lambda f, y: np.mean(f[y == 1][:, None] > f[y == 0])
         ),
-        "A tie has counted as a win. It is worth one half.": (
+        "Equal outputs count as one here. They should count as one half.": (
             lambda f, y: np.mean(f[y == 1][:, None] >= f[y == 0])
         ),
-        "That is how often the majority row is the higher.": lambda f, y: _roc_area(-f, y),
-        "That scores one threshold. The area depends only on the outputs' order.": (
+        "That is how often the majority row's output is higher.": lambda f, y: _roc_area(-f, y),
+        "That scores one threshold. The AUC depends only on the ranking of the outputs.": (
             lambda f, y: _roc_area(1.0 * (f > 0), y)
         ),
     },
@@ -189,7 +204,7 @@ minority_counts = FindTheBug(
     _minority_counts,
     bug=(
         "A probability of exactly 1 fell in a bin past the last. Clipping makes many of those, so "
-        "the plot would have lost the very rows of which the model is surest."
+        "the plot would have left out the model's most confident predictions."
     ),
     cases=[(np.array([0.1, 0.5, 0.7, 1.0]), np.array([0, 1, 1, 1]), 2)],
     random=lambda d: (
@@ -213,15 +228,15 @@ minority_counts = FindTheBug(
 
 quiz = Quiz()
 quiz.ask(
-    "A test moves to a town where the disease is rarer, but looks the same. What falls?",
+    "A test is used in a town where the same disease is rarer. What decreases?",
     right=("Its precision", "There are more healthy people to flag for each ill one."),
     wrong={
-        "Its recall": "Recall is measured among the ill alone, and they look the same.",
-        "The area under its ROC curve": "Each of that curve's axes is a rate within one class.",
+        "Its recall": "Recall is measured only among the ill, and they have not changed.",
+        "The area under its ROC curve": "Each axis of that curve is a rate within one class.",
     },
 )
 quiz.ask(
-    "A miss costs as much as 19 false alarms. Above what probability should you raise the alarm?",
+    "A miss costs as much as 19 false alarms. Above what probability should you flag a row?",
     right=("0.05", "That is 1 / (1 + 19), where the two expected costs are equal."),
     wrong={
         "0.5": "That is cheapest only when the two errors cost the same.",
@@ -229,21 +244,21 @@ quiz.ask(
     },
 )
 quiz.ask(
-    "You fit a rising sigmoid to a model's outputs. What stays as it was?",
+    "You apply an increasing sigmoid to a model's outputs. What does not change?",
     right=("The ROC curve", "The rows keep their order, and the curve depends on nothing else."),
     wrong={
         "The Brier score": "That judges the probabilities themselves, which have moved.",
-        "The answers at a threshold of one half": "Rows can cross any fixed threshold.",
+        "The predictions at a threshold of one half": "Rows can cross any fixed threshold.",
     },
 )
 quiz.ask(
-    "A model always states the minority's share, whatever the row. Is it calibrated?",
+    "A model gives every row the same probability: the prevalence. Is it calibrated?",
     right=(
         "Yes, and it is useless",
-        "It is right on average, and separates nothing. The Brier score asks for both.",
+        "It is right on average, but does not separate the classes. The Brier score needs both.",
     ),
     wrong={
         "No, since it never finds a minority row": "Calibration asks only that the shares match.",
-        "Yes, so no model can do better": "A model can be calibrated and also tell rows apart.",
+        "Yes, so no model can do better": "A model can be calibrated and also separate classes.",
     },
 )

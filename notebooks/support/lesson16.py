@@ -26,7 +26,7 @@ _ROLES = {"not used": "white", "train": "#CCCCCC", "test": GREEN}
 
 
 def visits(patients: int, rows_each: int, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return X, y and each row's patient. A quarter are ill, and a patient's rows are alike."""
+    """Return X, y and each row's patient. A quarter are ill, and a patient's rows are similar."""
     ill = patients // 4
     places, labels = make_imbalanced(patients - ill, ill, spread=1.5, random_state=seed)
     patient = np.tile(np.arange(patients), rows_each)
@@ -43,7 +43,7 @@ def clinic(rows_each: int, seed: int) -> tuple[Problem, np.ndarray]:
 def drifting(degrees: float, seed: int) -> tuple[Problem, np.ndarray]:
     """Return ten months' rows, with the next two as the test rows, and each training row's time.
 
-    The classes turn about the centre by so many degrees a month.
+    The classes rotate around the centre, by `degrees` each month.
     """
     rng = np.random.default_rng(seed)
 
@@ -58,10 +58,10 @@ def drifting(degrees: float, seed: int) -> tuple[Problem, np.ndarray]:
 
 
 def estimates_panel(scores: Mapping[str, float]) -> Panel:
-    """The last of the three scores is the truth."""
-    panel = Panel("two estimates, and the truth", y=Axis("G-mean", (0, 1.08)))
+    """The last of the three scores is the true score."""
+    panel = Panel("two estimates, and the true score", y=Axis("G-mean", (0, 1.08)))
     *_, truth = heights = list(scores.values())
-    return panel.bars(scores, heights).boxes(1.6, 2.4, 0, truth, GREEN, "the truth")
+    return panel.bars(scores, heights).boxes(1.6, 2.4, 0, truth, GREEN, "the true score")
 
 
 def with_future(plane: Panel, problem: Problem) -> Panel:
@@ -102,14 +102,14 @@ seen_before = ByHand(
     0.96,
     working=(
         "The patient is unseen only if both other rows fall in the test row's own fold, which has "
-        "chance 1/5 × 1/5. So the answer is 1 − 1/25 = 0.96."
+        "probability 1/5 × 1/5. So the answer is 1 − 1/25 = 0.96."
     ),
-    hint="Find the chance that neither of the patient's other rows is a training row.",
+    hint="Find the probability that neither of the patient's other rows is a training row.",
     mistakes={
-        "That is the chance that the patient is new. Take it from 1.": 0.04,
-        "That is the chance that both other rows are training rows. One is enough.": 0.64,
+        "That is the probability that the patient is new. Subtract it from 1.": 0.04,
+        "That is the probability that both other rows are training rows. One is enough.": 0.64,
         "That is for one other row, and the patient has two.": 0.8,
-        "The test row is not one of its own companions: there are two others.": 0.992,
+        "That counts three other rows. Besides the test row, there are two.": 0.992,
     },
 )
 
@@ -122,12 +122,12 @@ def _split_by_time(times: np.ndarray, size: int) -> np.ndarray:
 split_by_time = FindTheBug(
     _split_by_time,
     bug=(
-        "It cut by position, so rows of one moment fell on both sides. Such rows tend to be alike, "
-        "and the model would have trained on the very day that it was tested on."
+        "It split by position, so rows with the same time were on both sides. Such rows tend to be "
+        "similar, and the model would have trained and been tested on the same day."
     ),
     cases=[(np.array([3, 1, 2, 2]), 2)],
     random=lambda d: (d.values(d.integers(5, 12)), d.integers(1, 4)),
-    hint="Look at the times of the last training row and the first test row. Cut at a time.",
+    hint="Look at the times of the last training row and the first test row. Split at a time value.",
     mistakes={
         "Rows at the cut have gone to training, so there are too few test rows.": (
             lambda times, size: times > np.sort(times)[-size]
@@ -144,26 +144,26 @@ split_by_time = FindTheBug(
 
 def _measure(lab: Any) -> dict[str, float]:
     problem, month = drifting(lab.drift, seed=0)
-    train, test = (month >= 8 - lab.memory) & (month < 8), month >= 8
+    train, test = (month >= 8 - lab.window) & (month < 8), month >= 8
     model = WELM(n_hidden=30, weight_range=4, random_state=0)
     said = model.fit(problem.X[train], problem.y[train]).predict(problem.X[test])
-    return {"forward_estimate": gmean_score(problem.y[test], said)}
+    return {"time_series_estimate": gmean_score(problem.y[test], said)}
 
 
 keep_up = Goal(
     "drift",
     measure=_measure,
-    reached=lambda s: s.drift == 18 and s.forward_estimate >= 0.75,
-    start={"drift": 12, "memory": 10},
-    answer={"drift": 18, "memory": 2},
-    why="Old rows describe a world that has gone. You found that out without seeing the future.",
+    reached=lambda s: s.drift == 18 and s.time_series_estimate >= 0.75,
+    start={"drift": 12, "window": 10},
+    answer={"drift": 18, "window": 2},
+    why="Old rows show a pattern that has changed. The split revealed that without any future rows.",
     hint="Which of the training rows look most like the next two months?",
     mistakes={
-        "The drift is the world's, and is not yours to tune. Set it to 18.": lambda s: (
+        "The drift is a fact about the data, so you cannot tune it. Set it to 18.": lambda s: (
             s.drift != 18
         ),
         "The model still learns from rows that are out of date.": lambda s: (
-            s.forward_estimate < 0.75
+            s.time_series_estimate < 0.75
         ),
     },
 )
@@ -199,19 +199,17 @@ gmeans = Experiment(
     hint="For each plan and seed: `X, y, _ = lesson.visits(patients, rows_each, seed)`, then fit.",
     mistakes={
         "Those are scores on the training rows. Score the new patients.": lambda: _flawed(10, True),
-        "That is one draw, which can be lucky. Average over the ten seeds.": lambda: _flawed(
-            1, False
-        ),
+        "That uses only one random sample. Average over the ten seeds.": lambda: _flawed(1, False),
     },
 )
 
 quiz = Quiz()
 quiz.ask(
-    "Your model will read X-rays from new hospitals. What should the folds keep whole?",
-    right=("Hospitals", "That is what will be new, and it keeps their patients whole too."),
+    "Your model will read X-rays from new hospitals. What should the groups be?",
+    right=("Hospitals", "They are what will be new. Each patient then stays in one fold too."),
     wrong={
-        "Patients": "The model could still lean on each hospital's machine and habits.",
-        "Nothing, if they are stratified": "That balances the classes, and hides no group.",
+        "Patients": "The model could still learn to recognise each hospital's machine.",
+        "None, if the folds are stratified": "That only gives each fold the same class shares.",
     },
 )
 quiz.ask(
@@ -219,7 +217,7 @@ quiz.ask(
     right=("The grouped one", "The gap is what the model gains from recognising patients."),
     wrong={
         "The shuffled one, as it mixes the rows better": "That mixing is the leak.",
-        "Their mean": "Half of a leak is still a leak.",
+        "Their mean": "The mean would still be too high.",
     },
 )
 quiz.ask(
@@ -231,10 +229,10 @@ quiz.ask(
     },
 )
 quiz.ask(
-    "A column says which drug was given after the diagnosis. Will grouped folds expose this leak?",
+    "A column says which drug was given after the diagnosis. Will grouped folds detect this leak?",
     right=(
-        "No, only asking when each value is known will",
-        "The column gives the label away in every fold. It will be empty when you need it.",
+        "No. You must ask when each value is recorded",
+        "The column reveals the label in every fold. It will be empty when you need it.",
     ),
     wrong={
         "Yes, since the patients are new": "Their rows still hold the drug.",

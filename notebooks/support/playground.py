@@ -15,18 +15,18 @@ TEST_ROWS = 1000  # of each class
 
 def methods(C: float, L: int, sigma: float) -> dict[str, Any]:
     """Return each model by its name in the menus."""
-    units: dict[str, Any] = dict(n_hidden=L, weight_range=4, random_state=0)
+    layer: dict[str, Any] = dict(n_hidden=L, weight_range=4, random_state=0)
     kernel: dict[str, Any] = dict(C=C, sigma=sigma)
     bags: dict[str, Any] = dict(n_bags=10, random_state=0)
     return {
-        "ELM": elmlab.ELM(C=C, **units),
-        "WELM": elmlab.WELM(C=C, **units),
-        "WELM, W2": elmlab.WELM(C=C, scheme="W2", **units),
-        "CCR-ELM, 1 : 4": elmlab.CCRELM(class_C={0: C, 1: 4 * C}, **units),
-        "CS-ELM": elmlab.CSELM(C=C, **units),
-        "parameter-free": elmlab.ParameterFreeELM(C=C, **units),
-        "parameter-free, l21": elmlab.ParameterFreeELM(C=C, weighting="l21", **units),
-        "BWELM": elmlab.BWELM(C=C, **units),
+        "ELM": elmlab.ELM(C=C, **layer),
+        "WELM": elmlab.WELM(C=C, **layer),
+        "WELM, W2": elmlab.WELM(C=C, scheme="W2", **layer),
+        "CCR-ELM, 1 : 4": elmlab.CCRELM(class_C={0: C, 1: 4 * C}, **layer),
+        "CS-ELM": elmlab.CSELM(C=C, **layer),
+        "parameter-free": elmlab.ParameterFreeELM(C=C, **layer),
+        "parameter-free, l21": elmlab.ParameterFreeELM(C=C, weighting="l21", **layer),
+        "BWELM": elmlab.BWELM(C=C, **layer),
         "KELM": elmlab.KELM(**kernel),
         "WKELM": elmlab.WKELM(**kernel),
         "CCRKELM, 1 : 4": elmlab.CCRKELM(class_C={0: C, 1: 4 * C}, sigma=sigma),
@@ -45,7 +45,7 @@ def make_controls(left: str, right: str) -> dict[str, Any]:
         "left": controls.menu("left", names, left),
         "right": controls.menu("right", names, right),
         "shape": controls.menu("shape", ["arch", "blobs", "moons", "islands", "spirals"]),
-        "seed": controls.button("fresh draw"),
+        "seed": controls.button("new sample"),
     }
     for control, width in zip(first_line.values(), [260, 260, 145, 105], strict=True):
         control.layout.width = f"{width}px"
@@ -61,7 +61,7 @@ def make_controls(left: str, right: str) -> dict[str, Any]:
 
 
 def draw_rows(shape: str, imbalance: int, overlap: float, noise: float, seed: int) -> Problem:
-    """Only the training rows have label noise. The test rows are the same for every draw."""
+    """Only the training rows have label noise. The test rows are the same for every sample."""
     kind: dict[str, Any] = {"shape": shape, "spread": overlap}
     sizes = MAJORITY_ROWS, MAJORITY_ROWS // imbalance
     training = elmlab.make_imbalanced(*sizes, label_noise=noise, random_state=seed, **kind)

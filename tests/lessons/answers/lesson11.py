@@ -17,11 +17,11 @@ WRONG = {
     "wilcoxon_W": [
         (lambda a, b: stats.wilcoxon(a, b, "pratt", method="asymptotic").statistic, "zeros"),
     ],
-    "two_rungs": [([TABLE.mean(axis=1).max(), TABLE.max(axis=1).mean()], "each point's best")],
+    "two_rungs": [([TABLE.mean(axis=1).max(), TABLE.max(axis=1).mean()], "each setting's best")],
     "false_lead": [
         ({"new_rung": 5}, "Choose Choudhary"),
         ({"paper": "choudhary", "new_rung": 6}, "top rung"),
-        ({"paper": "choudhary", "new_rung": 5, "old_rung": 5}, "stand higher"),
+        ({"paper": "choudhary", "new_rung": 5, "old_rung": 5}, "higher rung"),
         ({"paper": "choudhary", "new_rung": 3}, "too small"),
     ],
 }

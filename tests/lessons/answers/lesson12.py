@@ -18,7 +18,7 @@ def corrected_t(d, k):
     return np.sign(d.mean()) * stats.t.isf(p / 2, len(d) - 1)
 
 
-def false_alarms():
+def type_one_rates():
     """With the correlation ρ = 1/5, the plain t is Student's times √(1 + nρ/(1 − ρ))."""
     n = np.array([5, 20, 100])
     return 2 * stats.t.sf(stats.t.isf(0.025, n - 1) / np.sqrt(1 + n / 4), n - 1)
@@ -33,11 +33,11 @@ RIGHT = {
     "smote_row": smote_row,
     "corrected_t": corrected_t,
     "mean_ranks": lambda scores: pd.DataFrame(scores).rank(axis=1, ascending=False).mean(),
-    "false_alarms": (false_alarms, "rises"),
+    "type_one_rates": (type_one_rates, "rises"),
 }
 
 WRONG = {
     "smote_row": [(skips_copies, "the new row")],
     "mean_ranks": [(lambda s: ((-s).argsort(1).argsort(1) + 1).mean(0), "different ranks")],
-    "false_alarms": [((lambda: [0.05] * 3, "rises"), "corrected test's")],
+    "type_one_rates": [((lambda: [0.05] * 3, "rises"), "corrected test's")],
 }

@@ -19,11 +19,13 @@ RIGHT = {
 WRONG = {
     "screening": [([0.5, 0.27], "Check each step"), ([0.2, 0.95], "equal size")],
     "rare_disease": [
-        ({"prevalence": 0.5}, "not yours to tune"),
+        ({"prevalence": 0.5}, "cannot tune"),
         ({"prevalence": 0.02, "threshold": 1.1}, "too high"),
         ({"prevalence": 0.02}, "too low"),
     ],
-    "roc_area": [(lambda f, y: np.mean([a > b for a in f[y == 1] for b in f[y == 0]]), "A tie")],
+    "roc_area": [
+        (lambda f, y: np.mean([a > b for a in f[y == 1] for b in f[y == 0]]), "Equal outputs")
+    ],
     "minority_counts": [
         (lambda p, y, bins: np.bincount((p * 0.999 * bins).astype(int), y, bins), "inner edge")
     ],

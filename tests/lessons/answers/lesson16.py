@@ -24,15 +24,15 @@ def gmeans():
 RIGHT = {
     "seen_before": np.mean([a != b or a != c for a, b, c in product(range(5), repeat=3)]),
     "split_by_time": lambda times, size: rankdata(-times, method="min") <= size,
-    "keep_up": {"drift": 18, "memory": 3},
+    "keep_up": {"drift": 18, "window": 3},
     "gmeans": (gmeans, "patients"),
 }
 
 WRONG = {
-    "seen_before": [(0.99, "two others"), (96, "Check each step")],
+    "seen_before": [(0.99, "there are two"), (96, "Check each step")],
     "split_by_time": [
         (lambda times, size: rankdata(times, "ordinal") > len(times) - size, "fails")
     ],
-    "keep_up": [({"drift": 0}, "not yours to tune"), ({"drift": 18}, "out of date")],
+    "keep_up": [({"drift": 0}, "cannot tune"), ({"drift": 18}, "out of date")],
     "gmeans": [(((lambda: [0.7, 0.7]), "patients"), "3 numbers")],
 }

@@ -1,0 +1,34 @@
+"""Lesson 18: answers found in another way, and answers that must be refused."""
+
+import numpy as np
+from scipy.optimize import brentq
+from sklearn.metrics import roc_curve
+
+
+def threshold_for_recall(scores, y, recall):
+    _, recalls, thresholds = roc_curve(y, scores, drop_intermediate=False)
+    return thresholds[recalls >= recall].max()
+
+
+def importances(X, y, beta, order):
+    residuals = (X @ beta - y)[:, None]
+    return np.mean((residuals + (X[order] - X) * beta) ** 2 - residuals**2, axis=0)
+
+
+RIGHT = {
+    "equal_cost": brentq(lambda k: np.dot([2 - 5, 40 - 16], [k, 1]), 0, 100),
+    "threshold_for_recall": threshold_for_recall,
+    "implied_cost": {"k": 50},
+    "importances": importances,
+}
+
+WRONG = {
+    "equal_cost": [(3 / 24, "cost of a false alarm")],
+    "threshold_for_recall": [(lambda s, y, r: np.quantile(s[y == 1], 1 - r), "between two scores")],
+    "implied_cost": [
+        ({"k": 1, "minimum_recall": 0.98}, "to none"),
+        ({"k": 10}, "more than one"),
+        ({"k": 100}, "lower k"),
+    ],
+    "importances": [(lambda *case: -importances(*case), "fails")],
+}
