@@ -2,7 +2,7 @@
 
 from elmlab.teaching import controls
 from elmlab.teaching.boundary import GRID, boundary_panel, kernel_outputs, outline, outputs_of
-from elmlab.teaching.exercise import ByHand, Dice, Exercise, Experiment, FindTheBug, Goal
+from elmlab.teaching.exercise import ByHand, Dice, Exercise, Experiment, FindTheBug, Goal, tally
 from elmlab.teaching.lab import Lab, LiveLab, Picture, use_stock_widgets
 from elmlab.teaching.painting import draw_scene
 from elmlab.teaching.plots import (
@@ -64,6 +64,7 @@ __all__ = [
     "panels",
     "plot_boundary",
     "show_source",
+    "tally",
     "title",
     "use_stock_widgets",
 ]

@@ -6,10 +6,10 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, wraps
 from textwrap import wrap
 from traceback import extract_tb, format_exception_only
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -23,14 +23,15 @@ _RANDOM_CASES = 40
 _STUCK = "If you are stuck, call `.hint()` or `.solution()` in place of `.check(...)`."
 _OPTIONAL = f"or read on: nothing later needs it. {_STUCK}"
 _NOT_TRIED = f"Replace the `...` and run the cell again, {_OPTIONAL}"
+_ROWS_CHANGED = 'You changed the rows, so the goal may be impossible. Press "reset rows" first.'
 
 
 @dataclass(frozen=True, repr=False)
 class Feedback:
     """What an exercise says.
 
-    `status` is "Correct", "Not yet", "Error", "Not tried yet", "Not fixed yet", "Hint" or
-    "Solution". A failure is shown with a pointer to the hint.
+    `status` is "Correct", "Not yet", "Error", "Not tried yet", "Not fixed yet", "Hint",
+    "Solution" or "Progress". A failure is shown with a pointer to the hint.
     """
 
     status: str
@@ -55,6 +56,8 @@ class Feedback:
 class Task:
     """What every kind of exercise has. `name` is the variable that the learner's cell checks."""
 
+    _is_solved = False  # at its latest check
+
     def __init__(self, name: str, hint: str, mistakes: Mapping[str, Any] | None) -> None:
         self.name, self._hint, self.mistakes = name, hint, dict(mistakes or {})
 
@@ -68,6 +71,27 @@ class Task:
 
     def _code(self) -> str:
         raise NotImplementedError
+
+
+def _recorded(check: Callable[..., Feedback]) -> Callable[..., Feedback]:
+    """Make a `check` method keep its verdict, for `tally`."""
+
+    @wraps(check)
+    def check_and_record(task: Task, *args: Any, **kwargs: Any) -> Feedback:
+        feedback = check(task, *args, **kwargs)
+        task._is_solved = feedback.status == "Correct"
+        return feedback
+
+    return check_and_record
+
+
+def tally(lesson: ModuleType) -> Feedback:
+    """Count the exercises of a support module that passed their latest check, and name the rest."""
+    tasks = [item for item in vars(lesson).items() if isinstance(item[1], Task)]
+    left = [f"{n} (`{name}`)" for n, (name, task) in enumerate(tasks, 1) if not task._is_solved]
+    advice = f" Still to do: {', '.join(left)}. Run this cell again to update the count."
+    count = f"You have solved {len(tasks) - len(left)} of {len(tasks)} exercises."
+    return Feedback("Progress", count + advice if left else count)
 
 
 class Dice(np.random.Generator):
@@ -128,6 +152,7 @@ class Exercise(Task):
         if random:
             self.cases += [random(Dice(np.random.PCG64(seed))) for seed in range(_RANDOM_CASES)]
 
+    @_recorded
     def check(self, attempt: Function) -> Feedback:
         """Try `attempt` on every case, and say how it did. An error is reported, and not raised."""
         if not callable(attempt):
@@ -256,6 +281,7 @@ class ByHand(Task):
         super().__init__(name, hint, mistakes)
         self.answer, self._working, self._tolerance = answer, working, tolerance
 
+    @_recorded
     def check(self, attempt: Any) -> Feedback:
         """Say whether `attempt` is the number, and if not, which slip gives it."""
         slips = {message: lambda value=value: value for message, value in self.mistakes.items()}
@@ -295,6 +321,7 @@ class Experiment(Task):
         self.answer, self.right, self.wrong = cache(answer), right[0], dict(wrong)
         self._reasons, self._tolerance = {right[0]: right[1], **wrong}, tolerance
 
+    @_recorded
     def check(self, measured: Any, conclusion: Any = ...) -> Feedback:
         """Judge the measurement first, and then the conclusion."""
         if fault := _fault_in_numbers(measured, self.answer, self.mistakes, self._tolerance):
@@ -342,6 +369,7 @@ class Goal(Task):
         self.start, self.answer = dict(start), dict(answer)
         self._measure, self._reached, self._why = measure, reached, why
 
+    @_recorded
     def check(self, lab: Any) -> Feedback:
         """Say whether the lab, as its controls stand now, meets the goal."""
         if not self.answer.keys() <= getattr(lab, "controls", {}).keys():
@@ -356,7 +384,10 @@ class Goal(Task):
         if self._reached(state):
             return Feedback("Correct", self._why, details)
         named = (message for message, applies in self.mistakes.items() if applies(state))
-        return Feedback("Not yet", next(named, "These settings miss the goal."), details)
+        message = next(named, "These settings do not reach the goal.")
+        if getattr(getattr(lab, "_painter", None), "edits", None):
+            message = f"{_ROWS_CHANGED} With your rows: {message}"
+        return Feedback("Not yet", message, details)
 
     def _code(self) -> str:
         plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in self.answer.items()}
@@ -401,9 +432,18 @@ def _fault_in_numbers(
         size = np.size(answer())
         wanted = "one number, such as `0.25` or `1 / 4`" if size == 1 else f"{size} numbers"
         return Feedback("Not yet", f"The answer is {wanted}.")
+    yours, wanted_numbers = (np.ravel(np.asarray(x, dtype=float)) for x in (attempt, answer()))
+    if _agree(np.sort(yours), np.sort(wanted_numbers), tolerance):
+        return Feedback("Not yet", "The numbers are right, but they are in the wrong order.")
+    right = np.isclose(yours, wanted_numbers, 1e-6, tolerance)
+    message = "That is not the answer. Check each step."
+    if right.any():
+        verdicts = (f"number {n} is {'right' if r else 'wrong'}" for n, r in enumerate(right, 1))
+        message = f"In your list, {', '.join(verdicts)}."
     if _agree(attempt, answer(), 10 * tolerance):
-        return Feedback("Not yet", f"That is near, but it must be within {tolerance:g}.")
-    return Feedback("Not yet", "That is not it, nor one of the usual slips. Check each step.")
+        near = f"That is near, but it must be within {tolerance:g}."
+        message = f"{near} {message}" if right.any() else near
+    return Feedback("Not yet", message)
 
 
 def _peak_bytes(function: Function, case: tuple[Any, ...]) -> int:

@@ -21,7 +21,7 @@ the ideas.
 
 # %%
 import elmlab
-from elmlab.teaching import LiveLab, Scene, boundary_panel, controls, draw_problem
+from elmlab.teaching import LiveLab, Scene, boundary_panel, controls, draw_problem, tally
 from support import lesson00 as lesson
 
 print("Everything is in place.")
@@ -230,6 +230,14 @@ Click a choice to see whether it is right, and why.
 
 # %%
 lesson.quiz
+
+# %% [markdown]
+"""
+## Your progress
+"""
+
+# %%
+tally(lesson)
 
 # %% [markdown]
 """

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from importlib import import_module
 
@@ -6,7 +7,7 @@ import pytest
 
 from elmlab.teaching import Quiz
 from elmlab.teaching.exercise import ByHand, Exercise, Experiment, Feedback, FindTheBug, Goal, Task
-from tools.lessons import NAMES
+from tools.lessons import NAMES, learners_cells
 
 SUPPORT = {
     name: vars(import_module(f"support.lesson{name[:2]}")) for name in NAMES if name[:2].isdigit()
@@ -74,7 +75,7 @@ def test_a_lesson_sets_its_exercises_untried_and_one_quiz(lesson):
         return
     tasks = {key[3:]: task for key, task in TASKS.items() if key[:2] == lesson.name[:2]}
     assert 2 <= len(tasks) <= 6
-    assert len(lesson.all(Feedback)) == len(tasks)
+    assert sum(shown.status != "Progress" for shown in lesson.all(Feedback)) == len(tasks)
     cells = zip(lesson.cells, lesson.shown, strict=True)
     shown = {cell.source.splitlines()[-1]: value for cell, value in cells}
     for key, task in tasks.items():
@@ -83,6 +84,18 @@ def test_a_lesson_sets_its_exercises_untried_and_one_quiz(lesson):
         assert shown[f"lesson.{key}.check({arguments})"].status == untried
     (quiz,) = lesson.all(Quiz)
     assert 3 <= len(quiz.questions) <= 5
+
+
+@pytest.mark.parametrize("name", SUPPORT)
+def test_a_lesson_ends_with_a_tally_that_numbers_the_exercises_as_the_text_does(name):
+    cells = learners_cells(name)
+    assert [cell.source for cell in cells if cell.cell_type == "code"][-1] == "tally(lesson)"
+    number, numbered = None, []
+    for cell in cells:
+        number = [number, *re.findall(r"^\*\*(\d)\. ", cell.source, re.MULTILINE)][-1]
+        numbered += [(number, key) for key in re.findall(r"lesson\.(\w+)\.check\(", cell.source)]
+    keys = [key[3:] for key in TASKS if key[:2] == name[:2]]
+    assert numbered == [(str(number), key) for number, key in enumerate(keys, 1)]
 
 
 def test_neither_position_nor_length_gives_the_quizzes_away():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from elmlab import gmean_score
-from elmlab.teaching.exercise import ByHand, Dice, Exercise, Experiment, FindTheBug, Goal
+from elmlab.teaching.exercise import ByHand, Dice, Exercise, Experiment, FindTheBug, Goal, tally
 
 HALF = 0.5
 
@@ -183,7 +183,7 @@ def test_a_bug_is_explained_only_once_it_is_mended():
         (0.13, "Correct", "One in eight."),
         (8, "Not yet", "Upside down."),
         (0.1, "Not yet", "within 0.005"),
-        (3, "Not yet", "usual slips"),
+        (3, "Not yet", "not the answer"),
         ("1/8", "Not yet", "one number"),
         (None, "Not yet", "one number"),
         ([0.125, 0.125], "Not yet", "one number"),
@@ -195,6 +195,34 @@ def test_a_number_by_hand(attempt, status, words):
     assert feedback.status == status
     assert words in feedback.message
     assert "0.125" not in repr(feedback)
+
+
+@pytest.mark.parametrize(
+    ("attempt", "words"),
+    [
+        ([1, 5, 3], "number 1 is right, number 2 is wrong, number 3 is right"),
+        ([3, 2, 1], "wrong order"),
+        ([1, 2, 3.02], "within 0.005. In your list, number 1 is right, number 2 is right, number"),
+        ([7, 8, 9], "not the answer"),
+    ],
+)
+def test_a_list_is_told_which_of_its_numbers_are_right(attempt, words):
+    feedback = ByHand("counts", [1, 2, 3], working="", hint="", mistakes={}).check(attempt)
+    assert feedback.status == "Not yet"
+    assert words in feedback.message
+
+
+def test_the_tally_follows_each_exercises_latest_check(exercise):
+    share = ByHand("share", 0.5, working="", hint="", mistakes={})
+    lesson = SimpleNamespace(roots=exercise, other=3, half=share)
+    assert "0 of 2 exercises. Still to do: 1 (`roots`), 2 (`half`)." in tally(lesson).message
+    exercise.check(roots)
+    exercise.hint()
+    assert "1 of 2 exercises. Still to do: 2 (`half`)." in tally(lesson).message
+    share.check(attempt=0.5)
+    assert tally(lesson).message == "You have solved 2 of 2 exercises."
+    exercise.check(lambda c: c)
+    assert "Still to do: 1 (`roots`)." in tally(lesson).message
 
 
 def _gap():
@@ -243,7 +271,9 @@ def test_a_goal_reads_the_lab_as_it_stands():
     )
     assert goal.check(lab).status == "Not tried yet"
     assert "the lab itself" in goal.check(4).message
-    for C.value, message in [(2, "These settings miss the goal."), (5, "Too high.")]:
+    for C.value, message in [(2, "These settings do not reach the goal."), (5, "Too high.")]:
         assert goal.check(lab).message == message
+    lab._painter = SimpleNamespace(edits={"new0": [0, 0, 1]})
+    assert 'Press "reset rows" first. With your rows: Too high.' in goal.check(lab).message
     exec(goal.solution().details, {"lab": lab})
     assert repr(goal.check(lab)) == "Correct. Found.\ntotal cost = 40"

@@ -21,3 +21,17 @@ WRONG = {
     ],
     "share_right": [(0.95, "every 20 others"), (95.2, "percentage"), (0.048, "gets wrong")],
 }
+
+
+def add_rows_in_the_gap(learner):
+    lab = learner.run_to("def drawing_lab")
+    before = lab.scene.panels[0].scores
+    learner.add_rows(lab, [-0.1, -0.7, 1], [0, -0.7, 1], [0.1, -0.7, 1])
+    assert lab.scene.panels[0].scores.majority_recall < before.majority_recall
+    learner.edit("return ...", "return min(counts) / max(counts)")
+    assert "upside down" in learner.run_to("def imbalance_ratio").message
+    learner.move(learner.names["rows"], minority_rows=15)
+    assert "1 of 3 exercises. Still to do: 1 (" in learner.run_to("tally(lesson)").message
+
+
+INVITATIONS = {("Add three minority rows", "Try a wrong answer first"): add_rows_in_the_gap}
