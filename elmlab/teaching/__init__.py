@@ -5,13 +5,7 @@ from elmlab.teaching.boundary import GRID, boundary_panel, kernel_outputs, outli
 from elmlab.teaching.exercise import ByHand, Dice, Exercise, Experiment, FindTheBug, Goal, tally
 from elmlab.teaching.lab import Lab, LiveLab, Picture, use_stock_widgets
 from elmlab.teaching.painting import draw_scene
-from elmlab.teaching.plots import (
-    draw_flow,
-    legend_below,
-    panels,
-    plot_boundary,
-    title,
-)
+from elmlab.teaching.plots import draw_flow, legend_below, panels, plot_boundary, title
 from elmlab.teaching.problem import Problem, Scores, best_rule, draw_problem, held_out_scores
 from elmlab.teaching.quiz import Quiz
 from elmlab.teaching.scene import (

@@ -1,4 +1,4 @@
-"""The panel that most labs share: rows in the square [−1, 1]², and a model's answer everywhere."""
+"""The panel that most labs share: rows in the square [−1, 1]², and a model's predictions."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
@@ -21,10 +21,10 @@ _TICKS = np.linspace(-1, 1, 64)
 GRID = np.stack(np.meshgrid(_TICKS, _TICKS), axis=-1).reshape(-1, 2)
 
 _EDGES = (-1 - 1 / (len(_TICKS) - 1), 1 + 1 / (len(_TICKS) - 1))  # of cells centred on the ticks
-# The last two digits are the opacity. A weak answer is pale, but still shows its class.
+# The last two digits are the opacity. An output near zero is pale, but still shows its class.
 _SHADES = [f"{MAJORITY}38", f"{MAJORITY}10", f"{MINORITY}20", f"{MINORITY}58"]
 _VANISHING = 1e-200
-_WORTH_KEEPING = 1000  # points: the kernel of fewer would only push a costly one out of the cache
+_WORTH_KEEPING = 1000  # points: a smaller kernel is quick to compute, and would only fill the cache
 
 
 def boundary_panel(
@@ -36,7 +36,7 @@ def boundary_panel(
     facts: Mapping[str, ArrayLike] | None = None,
     faded: ArrayLike = False,
 ) -> Panel:
-    """Return a panel of the training rows over a model's answers, under its test scores.
+    """Return a panel of the training rows over a model's predictions, with its test scores.
 
     Args:
         problem: The rows. Any feature after the second is shaded at its median.
@@ -44,7 +44,7 @@ def boundary_panel(
         name: The first words of the title.
         best: A function like `model`, whose boundary is dashed, to compare with.
         facts: More to show of a row that is pointed at, such as `{"weight": weights}`. Its class
-            and output are always there, and so is its cost if the model sets one for each class.
+            and output are always there, and so is "C × weight" if the model has class weights.
         faded: True for each row to draw faintly.
     """
     X, y = problem.X, problem.y
@@ -54,9 +54,11 @@ def boundary_panel(
     panel = Panel(name, *axes, square=True, facts={"class": np.where(y, "minority", "majority")})
     panel.takes_points = True
     if model is not None:
-        _add_answers(panel, problem, model)
+        _add_predictions(panel, problem, model)
     if best is not None:
         panel.line(*_outline_of(best), GREY, "best boundary", style="dashed")
+    if "cost" in (facts or {}):  # the name that earlier copies of the lessons use for it
+        panel.facts.pop("C × weight", None)
     panel.facts |= facts or {}
     for label, (marker, colour, class_name) in enumerate(CLASSES):
         for is_faded, opacity in [(False, (0.7, 1)[label]), (True, 0.18)]:
@@ -67,7 +69,7 @@ def boundary_panel(
     return panel
 
 
-def _add_answers(panel: Panel, problem: Problem, model: Any) -> None:
+def _add_predictions(panel: Panel, problem: Problem, model: Any) -> None:
     others = np.tile(np.median(problem.X[:, 2:], axis=0), (len(GRID), 1))
     # One call for the points that never move, so that their features are kept together.
     outputs = outputs_of(model, np.vstack([np.c_[GRID, others], problem.X_test]))
@@ -83,7 +85,7 @@ def _add_answers(panel: Panel, problem: Problem, model: Any) -> None:
     )
     panel.facts["output"] = outputs_of(model, problem.X)
     if hasattr(model, "class_costs"):
-        panel.facts["cost"] = model.class_costs(np.bincount(problem.y))[problem.y]
+        panel.facts["C × weight"] = model.class_costs(np.bincount(problem.y))[problem.y]
 
 
 def outline(outputs: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

@@ -20,8 +20,8 @@ from elmlab.teaching.source import Function, standalone_source
 Size = int | np.integer  # as `Dice.integers` gives
 
 _RANDOM_CASES = 40
-_STUCK = "If you are stuck, call `.hint()` or `.solution()` in place of `.check(...)`."
-_OPTIONAL = f"or read on: nothing later needs it. {_STUCK}"
+_STUCK = "For help, call `.hint()` or `.solution()` in place of `.check(...)`."
+_OPTIONAL = f"or continue: nothing later needs it. {_STUCK}"
 _NOT_TRIED = f"Replace the `...` and run the cell again, {_OPTIONAL}"
 _ROWS_CHANGED = 'You changed the rows, so the goal may be impossible. Press "reset rows" first.'
 
@@ -125,9 +125,9 @@ class Exercise(Task):
     Args:
         answer: A correct function, named as the learner's is, or with `_` in front.
         cases: Tuples of arguments to try. Put a small one first: it is shown if it fails.
-        hint: A push in the right direction.
+        hint: Advice on how to start.
         mistakes: A message for each usual mistake, with a function that makes it.
-        observe: Where many results are right, as with a random draw: `observe(function, *case)`
+        observe: Where many results are right, as with a random sample: `observe(function, *case)`
             calls the function, and returns numbers on which all right ones agree. Return them
             in a dict, and the learner is told which one differs.
         random: `random(dice)` draws one more case from a seeded `Dice`. Forty are tried.
@@ -163,7 +163,7 @@ class Exercise(Task):
         if first is ...:
             return Feedback("Not tried yet", _NOT_TRIED)
         if first is None:
-            return Feedback("Not yet", "The function gave back nothing. Is `return` missing?")
+            return Feedback("Not yet", "The function returned nothing. Is `return` missing?")
         results, expected = self._results(attempt), self._expected
         right = np.array(list(map(_agree, results, expected)))
         if right.all():
@@ -178,13 +178,15 @@ class Exercise(Task):
         details = self._show(failed, results[failed], expected[failed])
         if isinstance(results[failed], Exception):
             return _at_learners_line(results[failed], attempt, details)
-        tally = f"It is right on {right.sum()} of {len(right)} inputs."
+        count = f"It is right on {right.sum()} of {len(right)} inputs."
         # A mistake can make a matrix singular, and two ways to write it then differ on some inputs.
         if likeness > 0.5:
-            return Feedback("Not yet", f"{tally} The likely cause: {message}", details)
+            return Feedback("Not yet", f"{count} The likely cause: {message}", details)
         if _agree(results[failed], expected[failed], 1e-3):
-            tally += " The gap is small, but it is more than rounding. Is a small term missing?"
-        return self._wrong(tally, details)
+            count += (
+                " The difference is small, but it is more than rounding. Is a small term missing?"
+            )
+        return self._wrong(count, details)
 
     def _correct(self) -> Feedback:
         return Feedback("Correct", f"It gave the right result on all {len(self.cases)} inputs.")
@@ -237,11 +239,11 @@ class Exercise(Task):
 
 
 class FindTheBug(Exercise):
-    """Mend a function that is given in the cell. Its `mistakes` are repairs that do not work.
+    """Fix a function that is given in the cell. Its `mistakes` are repairs that do not work.
 
     Args:
-        answer: The mended function.
-        bug: What was wrong. It is shown once the function is mended.
+        answer: The correct function.
+        bug: What was wrong. It is shown once the function is fixed.
         options: As for `Exercise`.
     """
 
@@ -263,7 +265,7 @@ class ByHand(Task):
         name: The variable that holds it.
         answer: The right value.
         working: How to reach it. It is shown with the solution, and after a right answer.
-        hint: A push in the right direction.
+        hint: Advice on how to start.
         mistakes: A message for each usual mistake, with the value that it gives.
         tolerance: How far off an answer may be. The default accepts two decimals.
     """
@@ -283,9 +285,9 @@ class ByHand(Task):
 
     @_recorded
     def check(self, attempt: Any) -> Feedback:
-        """Say whether `attempt` is the number, and if not, which slip gives it."""
-        slips = {message: lambda value=value: value for message, value in self.mistakes.items()}
-        fault = _fault_in_numbers(attempt, lambda: self.answer, slips, self._tolerance)
+        """Say whether `attempt` is the number, and if not, which mistake gives it."""
+        mistakes = {message: lambda value=value: value for message, value in self.mistakes.items()}
+        fault = _fault_in_numbers(attempt, lambda: self.answer, mistakes, self._tolerance)
         return fault or Feedback("Correct", self._working)
 
     def _code(self) -> str:
@@ -294,14 +296,14 @@ class ByHand(Task):
 
 
 class Experiment(Task):
-    """Measure something, and draw the conclusion. The cell ends `check(name, conclusion)`.
+    """Measure something, and choose the conclusion. The cell ends `check(name, conclusion)`.
 
     Args:
         answer: Takes no argument, runs the experiment, and returns a number or a list of them.
             It is named as the learner's variable is, with `_` in front.
         right: The conclusion, in a word or two, and why it follows.
         wrong: Each other conclusion on offer, and why it does not.
-        hint: A push in the right direction.
+        hint: Advice on how to start.
         mistakes: A message for each usual flaw, with a function that runs the experiment so.
         tolerance: How far off a measurement may be.
     """
@@ -339,7 +341,7 @@ class Experiment(Task):
 
 
 class Goal(Task):
-    """Move a lab's controls until something holds. The cell ends `check(name)`.
+    """Move a lab's controls until a condition is met. The cell ends `check(name)`.
 
     Args:
         name: The variable that holds the lab.
@@ -348,7 +350,7 @@ class Goal(Task):
         start: The controls' values at first, by argument name.
         answer: Values that meet the goal, for the same controls.
         why: What the learner has found. It is shown once the goal is met.
-        hint: A push in the right direction.
+        hint: Advice on how to start.
         mistakes: A message for each way to miss, with a test like `reached`. The first that
             holds is shown.
     """
@@ -371,7 +373,7 @@ class Goal(Task):
 
     @_recorded
     def check(self, lab: Any) -> Feedback:
-        """Say whether the lab, as its controls stand now, meets the goal."""
+        """Say whether the lab, with its controls as they are now, meets the goal."""
         if not self.answer.keys() <= getattr(lab, "controls", {}).keys():
             return Feedback("Not yet", f"Give `check` the lab itself, which is `{self.name}`.")
         values = lab.values()
@@ -437,12 +439,11 @@ def _fault_in_numbers(
         return Feedback("Not yet", "The numbers are right, but they are in the wrong order.")
     right = np.isclose(yours, wanted_numbers, 1e-6, tolerance)
     message = "That is not the answer. Check each step."
+    if _agree(attempt, answer(), 10 * tolerance):
+        message = f"That is near, but it must be within {tolerance:g}."
     if right.any():
         verdicts = (f"number {n} is {'right' if r else 'wrong'}" for n, r in enumerate(right, 1))
-        message = f"In your list, {', '.join(verdicts)}."
-    if _agree(attempt, answer(), 10 * tolerance):
-        near = f"That is near, but it must be within {tolerance:g}."
-        message = f"{near} {message}" if right.any() else near
+        message += f" In your list, {', '.join(verdicts)}."
     return Feedback("Not yet", message)
 
 
@@ -462,8 +463,8 @@ def _peak_bytes(function: Function, case: tuple[Any, ...]) -> int:
 def _short(value: Any, digits: int = 4) -> str:
     if isinstance(value, float):
         return f"{value:.{digits}g}"
-    with np.printoptions(precision=digits, threshold=30, edgeitems=2, suppress=True):
-        text = " ".join(str(value).split())[:300]
+    with np.printoptions(precision=digits, threshold=200, edgeitems=2, suppress=True):
+        text = " ".join(str(value).split())[:2000]
     return f"{text}, of shape {value.shape}" if getattr(value, "ndim", 0) > 1 else text
 
 

@@ -28,7 +28,7 @@ def plot_boundary(
     *,
     best: Any = None,
 ) -> None:
-    """Shade where a model answers the minority, and draw the rows on top. Each part is optional.
+    """Shade where a model predicts the minority, and draw the rows on top. Each part is optional.
 
     Args:
         axes: Where to draw.

@@ -40,14 +40,14 @@ class Problem:
 
     def scores_of(self, test_outputs: np.ndarray) -> Scores:
         """Precision and accuracy are as they would be with the training rows' mix of classes."""
-        said_minority = np.ravel(test_outputs) > 0
-        found = said_minority[self.y_test == 1].mean()
-        cleared = 1 - said_minority[self.y_test == 0].mean()
+        is_positive = np.ravel(test_outputs) > 0
+        recall = is_positive[self.y_test == 1].mean()
+        specificity = 1 - is_positive[self.y_test == 0].mean()
         share = self.y.mean()
-        hits, false_alarms = share * found, (1 - share) * (1 - cleared)
-        precision = hits / (hits + false_alarms) if hits else 0.0
-        accuracy = hits + (1 - share) * cleared
-        return Scores(np.sqrt(found * cleared), found, cleared, precision, accuracy)
+        true_positives, false_positives = share * recall, (1 - share) * (1 - specificity)
+        precision = true_positives / (true_positives + false_positives) if true_positives else 0.0
+        accuracy = true_positives + (1 - share) * specificity
+        return Scores(np.sqrt(recall * specificity), recall, specificity, precision, accuracy)
 
 
 def draw_problem(seed: int = 0) -> Problem:
@@ -57,7 +57,7 @@ def draw_problem(seed: int = 0) -> Problem:
 
 
 def best_rule(points: np.ndarray) -> np.ndarray:
-    """Positive where the minority's density is the higher. It takes knowing the densities."""
+    """Positive where the minority's density is the higher. This needs the true densities."""
     majority, minority = class_densities(points).T
     return np.log(minority / majority)
 
@@ -65,8 +65,8 @@ def best_rule(points: np.ndarray) -> np.ndarray:
 def held_out_scores(dataset: str, models: Mapping[str, Any], seed: int = 0) -> pd.DataFrame:
     """Return a row of scores for each model, with every row predicted by a fit that never saw it.
 
-    The rows are dealt into five folds. Each fold is predicted after scaling and fitting on the
-    other four.
+    This is stratified cross-validation with five folds. Each fold is predicted after scaling and
+    fitting on the other four.
     """
     X, labels = load_dataset(dataset)
     y = labels.to_numpy()
@@ -75,7 +75,7 @@ def held_out_scores(dataset: str, models: Mapping[str, Any], seed: int = 0) -> p
         rows = make_preprocessor().fit(X.iloc[train]).transform(X)
         for name, model in models.items():
             predicted[name][test] = clone(model).fit(rows[train], y[train]).predict(rows[test])
-    scores = {name: _scores(y, answers) for name, answers in predicted.items()}
+    scores = {name: _scores(y, predicted[name]) for name in models}
     return pd.DataFrame.from_dict(scores, orient="index").round(2)
 
 

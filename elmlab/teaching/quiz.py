@@ -14,7 +14,7 @@ class Question(NamedTuple):
 
 
 class Quiz:
-    """Questions whose choices each unfold, when clicked, into a verdict and its reason."""
+    """Questions with choices. A click on a choice shows whether it is right, and why."""
 
     def __init__(self) -> None:
         self.questions: list[Question] = []

@@ -1,4 +1,4 @@
-"""Code as a learner reads it: the library's own, folded, and a solution that runs when pasted."""
+"""Code as a learner reads it: the library's own, and a solution that runs when pasted."""
 
 import ast
 import inspect
@@ -15,49 +15,53 @@ Function = Callable[..., Any]
 
 
 def show_source(*shown: Any) -> None:
-    """Show the code of elmlab's classes or functions, folded, as it is installed.
+    """Show the installed code of elmlab's classes or functions, hidden until it is clicked.
 
-    Inside each fold is a further one for each class that it inherits from, and for each function
-    that they call. So a lesson names only what is public, and follows any change behind it.
+    Inside it, hidden in the same way, is each class, function and constant that the code uses. So a
+    lesson names only what is public, and still shows the whole method.
     """
     for code in shown:
-        inner = "".join(_fold(part, _name(part)) for part in _parts_of(code))
-        summary = f"<b>The library's own code</b> for {_name(code)}"
-        text = _fold(code, summary, f"It uses:\n\n{inner}" if inner else "")
+        (place, source), *parts = _parts_of(code).items()
+        inner = "".join(_hidden(*part) for part in parts)
+        summary = f"<b>The library's own code</b> for {place}"
+        text = _hidden(summary, source, f"It uses:\n\n{inner}" if inner else "")
         # Markdown, because each reader then highlights it in the colours of its own theme.
         display({"text/markdown": text, "text/plain": f"The code of {code.__qualname__}"}, raw=True)
-
-
-def _name(code: Any) -> str:
-    return f"<code>{code.__qualname__}</code>, in {code.__module__.replace('.', '/')}.py"
 
 
 def _source(code: Any) -> str:
     return dedent(inspect.getsource(code))
 
 
-def _fold(code: Any, summary: str, after: str = "") -> str:
-    block = f"````python\n{_source(code)}````"
+def _hidden(summary: str, source: str, after: str = "") -> str:
+    block = f"````python\n{source}````"
     return f"<details><summary>{summary}</summary>\n\n{block}\n\n{after}</details>\n\n"
 
 
-def _is_part_of_a_method(code: Any) -> bool:
-    """Checking the input, in models/base.py, is the same for every method, and so is left out."""
-    if not (inspect.isclass(code) or inspect.isfunction(code)) or code.__name__.startswith("_"):
-        return False
-    return code.__module__.startswith("elmlab.") and code.__module__ != "elmlab.models.base"
+def _parts_of(code: Any) -> dict[str, str]:
+    """Return the source of `code`, of what it uses, and of what that uses, by name and file."""
+    parts = [(code.__qualname__, code.__module__, _source(code))]
+    for _, module, source in parts:  # the list grows as it is read
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Name) and (part := _definition(node.id, module)):
+                parts += [] if part in parts else [part]
+    return {f"<code>{name}</code>, in {m.replace('.', '/')}.py": text for name, m, text in parts}
 
 
-def _parts_of(code: Any) -> list[Any]:
-    """Return elmlab's classes that `code` inherits from, what they call, and what that calls."""
-    parts = [code, *filter(_is_part_of_a_method, getattr(code, "__mro__", [])[1:])]
-    for part in parts:  # the list grows as it is read
-        for node in ast.walk(ast.parse(_source(part))):
-            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-                called = vars(inspect.getmodule(part)).get(node.func.id)
-                if _is_part_of_a_method(called) and called not in parts:
-                    parts.append(called)
-    return parts[1:]
+def _definition(name: str, module: str) -> tuple[str, str, str] | None:
+    """Return the name, module and source of a global name, if it is part of a method."""
+    value = vars(sys.modules[module]).get(name)
+    is_code = inspect.isclass(value) or inspect.isfunction(value)
+    home = value.__module__ if is_code else module
+    # Checking the input is the same for every method, and so it is left out.
+    if not home.startswith("elmlab.") or home == "elmlab.models.base" or name.startswith("check_"):
+        return None
+    if is_code:
+        return name, home, _source(value)
+    # A constant, with the comment above it, and with its further lines if it is a table.
+    constant = rf"^(#.*\n)*{name}\b.* = .*\n([ )\]}}].*\n)*"
+    found = name.isupper() and re.search(constant, _source(sys.modules[home]), re.MULTILINE)
+    return (name, home, found[0]) if found else None
 
 
 def standalone_source(function: Function, name: str) -> str:

@@ -2,21 +2,21 @@
 """
 # 00 · Start here
 
-One patient in fifty has the disease. One payment in a thousand is fraud. When the class you care
-about is rare, an ordinary classifier learns to ignore it, and the ordinary score applauds.
+One patient in twenty has the disease. One payment in a thousand is fraud. A **classifier** is a
+model that learns to predict such classes from examples. When one class is rare, an ordinary
+classifier learns to ignore it, and its accuracy still looks high.
 
-This workbook is about that problem, which is called **class imbalance**, and about one family of
-classifiers that is simple enough to show every cure in a few lines: **extreme learning machines**,
-or ELMs. By the end you can derive and code each method, say when it fails, and check a research
-paper's claim for yourself.
+This problem is called **class imbalance**. We study it with **extreme learning machines**, or ELMs.
+These neural networks are so simple that each method takes only a few lines of code. By the end you
+can derive and code each method, say when it fails, and check a research paper's claim yourself.
 
-You need NumPy and least squares, and nothing else. This first lesson takes about fifteen minutes.
+You need NumPy, least squares and derivatives. This first lesson takes about fifteen minutes.
 
 ## Run a cell
 
 Click the cell below and press **Shift + Enter**. Do that for each cell in turn, from the top. The
-folder `support`, beside this notebook, holds the plotting code, so that the lessons can keep to
-the ideas.
+code that draws the pictures is in the folder `support`, beside this notebook. You do not need to
+read it.
 """
 
 # %%
@@ -24,23 +24,22 @@ import elmlab
 from elmlab.teaching import LiveLab, Scene, boundary_panel, controls, draw_problem, tally
 from support import lesson00 as lesson
 
-print("Everything is in place.")
+print("Everything is installed.")
 
 # %% [markdown]
 """
 ## Try a lab
 
-A **lab** is a picture that follows its controls. The function behind it is in the cell, where you
-can change it. Before each lab you are asked for a prediction. Commit to one: you learn most when
-you are wrong.
+A **lab** is a picture that changes when you move its controls. Its function is in the cell, where
+you can edit it. Before each lab, we ask you to predict the result. Decide on your prediction first:
+you learn most when it is wrong.
 
-Each point below is one **row** of a dataset. Its two coordinates are its **features**, and its
-marker is its **class**, or label. The common class is the **majority**, and the rare one is the
-**minority**.
+Each point below is one **row** of a dataset. Other books call a row an instance, a sample or an
+example. Its two coordinates are its **features**, and its marker shows its **class**, or label. The
+common class is the **majority**, and the rare class is the **minority**.
 
-**Predict.** The minority lies along a simple shape. How many minority rows do you need before you
-can tell what it is? The slider starts at three. Drag it slowly to the right, or click it and use
-the arrow keys.
+**Predict.** The minority rows lie along a simple shape. How many do you need to recognise the shape?
+The slider starts at three. Drag it slowly to the right, or click it and use the arrow keys.
 """
 
 
@@ -53,7 +52,7 @@ def first_lab(minority_rows):
 rows = LiveLab(
     first_lab,
     minority_rows=controls.slider("minority rows", lesson.MINORITY_ROWS, start=3),
-    caption="The fewer the minority's rows, the harder it is to see its shape.",
+    caption="With few minority rows, it is hard to see the minority's shape.",
 )
 rows
 
@@ -61,20 +60,20 @@ rows
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-It is an arch over the majority. With three rows it could be anything, and with a few dozen it
-begins to show. A classifier has no more to go on than you do. Lessons 01 to 09 use this problem,
-mostly with ten majority rows for each minority row.
+The shape is an arch, like the letter ∩, above the majority. Three rows do not show it, and about
+thirty begin to. A classifier has only the same rows to learn from. Lessons 01 to 09 use this
+problem, mostly with ten majority rows for each minority row.
 
 </details>
 
-**A lab lives only while its notebook is running.** When you reopen a notebook, you see a still
-picture in its place. Choose *Run → Run All Cells*, and the controls come back.
+**A lab works only while its notebook is running.** When you reopen a notebook, you see a fixed
+picture in its place. Choose *Run → Run All Cells* to get the controls back.
 
-## Draw your own rows
+## Edit the rows
 
-The next lab fits a classifier, which you will build in lesson 03. It answers "minority" in the
-orange region, and its slider sets how hard it tries to get every row right. Wherever a lab fits a
-model to points, the points are yours to change, and it fits the model again as you go.
+The next lab fits a classifier that you will build in lesson 03. It predicts "minority" in the orange
+region. The slider $C$ sets how closely it fits the rows. In a lab that has a *reset rows* button,
+you can change the rows, and the model is fitted again after each change.
 
 | To | With the pointer | With the keyboard, once Tab has reached the picture |
 |---|---|---|
@@ -85,7 +84,7 @@ model to points, the points are yours to change, and it fits the model again as 
 | start again | press *reset rows* | Tab to *reset rows*, then Enter |
 
 **Predict.** Add three minority rows in the gap below the majority, near $x_1 = 0$ and $x_2 = -0.7$.
-Are three rows enough to change the classifier's mind there?
+Are three rows enough to change the prediction there?
 """
 
 
@@ -99,19 +98,19 @@ LiveLab(
     drawing_lab,
     problem=controls.editable(draw_problem()),
     C=controls.C_slider(),
-    caption="The classifier knows only the rows that you see. Change them, and it is fitted again.",
+    caption="The classifier learns only from the rows that you see. Change them, and it is fitted again.",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-Yes, with the slider where it starts: the orange region spreads to take them in. When a class is
-rare, each of its rows is a large part of what is known about it.
+Yes. With $C$ at its starting value, the orange region grows to include them. When a class is rare,
+each of its rows has a large effect on the model.
 
-The scores above the picture come from other rows, which stay as they were. Lesson 01 explains them.
-The figures in a lesson's text are for the rows as they first appear, so press *reset rows* before
-you compare.
+The scores above the picture are measured on other rows, which you cannot edit. Lesson 01 explains
+these scores. The numbers in a lesson's text are for the original rows, so press *reset rows* before
+you compare them with your screen.
 
 </details>
 """
@@ -123,7 +122,7 @@ start, gap = draw_problem(), [[-0.1, -0.7], [0, -0.7], [0.1, -0.7]]
 welm = elmlab.WELM(n_hidden=50, weight_range=4, random_state=0)
 claim("The slider starts at three", rows.controls["minority_rows"].value == 3)
 claim(
-    "the orange region spreads to take them in",
+    "the orange region grows to include them",
     not welm.fit(start.X, start.y).predict(gap).any(),
     welm.fit([*start.X, *gap], [*start.y, 1, 1, 1]).predict(gap).all(),
 )
@@ -133,19 +132,19 @@ claim("ten majority rows for each minority row", (start.y == 0).sum() == 10 * (s
 """
 ## Try the exercises
 
-There are five kinds. Each ends in a `check`, which names your mistake if it is a usual one. You can
-skip any exercise, because no later cell needs its answer.
+There are five kinds. Each cell ends in a `check`, which recognises the common mistakes and explains
+them. You can skip any exercise, because no later cell needs its answer.
 
 | Kind | What you do, before you run the cell |
 |---|---|
-| Write it | replace the `...` in a function, which is then tried on dozens of inputs |
-| Find the bug | mend a function that runs, and is wrong |
-| By hand | work out a number with a pencil, and put it in place of the `...` |
-| Reach a goal | move a lab's controls until something holds |
+| Write it | replace the `...` in a function, which is then tested on many inputs |
+| Find the bug | fix a function that runs, but gives wrong results |
+| By hand | calculate a number on paper, and put it in place of the `...` |
+| Reach a goal | move a lab's controls until a condition is met |
 | Run an experiment | measure something, and choose the conclusion that follows |
 
-If you are stuck, type `hint` or `solution` in place of `check`. A solution can be pasted into the
-cell. Try three kinds now.
+For help, type `hint` or `solution` in place of `check`. You can paste a solution into the cell. Try
+three kinds now.
 
 **1. Write it.** The **imbalance ratio** is the size of the largest class divided by the size of the
 smallest. Try a wrong answer first, such as `min(counts) / max(counts)`, to see what `check` says.
@@ -163,7 +162,7 @@ lesson.imbalance_ratio.check(imbalance_ratio)
 # %% [markdown]
 """
 **2. Reach a goal.** Go back to the first lab, and give it an imbalance ratio of 20. Then run the
-cell below. Do not run the lab's own cell again, for that puts its slider back.
+cell below. Do not run the lab's own cell again, because that resets its slider.
 """
 
 # %%
@@ -171,8 +170,8 @@ lesson.twenty_to_one.check(rows)
 
 # %% [markdown]
 """
-**3. By hand.** With that ratio, a lazy classifier always answers "majority". What share of the rows
-does it get right? Give three decimals, or a fraction.
+**3. By hand.** With that ratio, suppose that a classifier always predicts "majority". What fraction
+of the rows does it predict correctly? Give three decimals, or write a division such as `1 / 4`.
 """
 
 # %%
@@ -184,44 +183,44 @@ lesson.share_right.check(share_right)
 """
 ## Real data
 
-Every lesson also tries its method on real data. The datasets come with the workbook, so nothing
-needs a network. Here are four that you will meet. The columns `minority` and `majority` count the
-rows of the smallest and largest class, and `imbalance` is their ratio.
+Every lesson also tries its method on real data. The datasets come with the workbook, so you need no
+internet connection. Here are four of them. The columns `minority` and `majority` count the rows of
+the smallest and the largest class, and `imbalance` is the imbalance ratio.
 """
 
 # %%
 datasets = elmlab.list_datasets().set_index("name")
-datasets.loc[["newthyroid", "ecoli3", "abalone9-18", "yeast4"]].round(1)
+datasets.loc[["hypothyroid", "newthyroid", "abalone9-18", "yeast4"]].round(1)
 
 # %% [markdown]
 """
 ## The map
 
-| | Lesson | The one idea |
+| | Lesson | The main idea |
 |---|---|---|
 | **The problem** | [01 Imbalance](01_imbalance.ipynb) | accuracy hides failure |
-| | [02 ELM](02_elm.ipynb) | least squares on random features |
-| **Change what errors cost** | [03 Weighted ELM](03_weighted_elm.ipynb) | weight rows by class size |
-| | [04 CCR-ELM](04_ccr_elm.ipynb) | choose a cost for each class |
-| | [05 CS-ELM](05_cs_elm.ipynb) | a new name for a method you know |
+| | [02 ELM](02_elm.ipynb) | a neural network with a random hidden layer |
+| **Weight the rows** | [03 Weighted ELM](03_weighted_elm.ipynb) | weight rows by class size |
+| | [04 CCR-ELM](04_ccr_elm.ipynb) | a regularisation parameter for each class |
+| | [05 CS-ELM](05_cs_elm.ipynb) | two published methods can be the same |
 | | [06 Parameter-free ELM](06_parameter_free.ipynb) | let each row's error set its weight |
-| **Change the features and rows** | [07 Kernel ELM](07_kernel_elm.ipynb) | similarity replaces random features |
-| | [08 Under-bagging](08_under_bagging.ipynb) | many balanced samples, then a vote |
-| | [09 Dropping a feature](09_feature_dropping.ipynb) | measure overlap, and test a rule against chance |
-| | [10 The rest of the family](10_the_family.ipynb), optional | the same three choices again |
-| **Weigh the evidence** | [11 Reproducing the papers](11_reproducing.ipynb) | a claim can be checked |
-| | [12 A fair comparison](12_fair_comparison.ipynb) | tuning on test rows flatters |
-| **Put it to work** | [13 AutoELM](13_autoelm.ipynb), optional | nothing to tune at all |
+| **Change the features and rows** | [07 Kernel ELM](07_kernel_elm.ipynb) | a kernel replaces the hidden layer |
+| | [08 Under-bagging](08_under_bagging.ipynb) | balance the classes by undersampling or oversampling |
+| | [09 Dropping a feature](09_feature_dropping.ipynb) | measure overlap, and compare a rule with a random choice |
+| | [10 The rest of the family](10_the_family.ipynb), optional | other combinations of the same ideas |
+| **Judge the evidence** | [11 Reproducing the papers](11_reproducing.ipynb) | a claim can be checked |
+| | [12 A fair comparison](12_fair_comparison.ipynb) | tuning on test rows makes scores too high |
+| **Use it in practice** | [13 AutoELM](13_autoelm.ipynb), optional | a model that tunes itself |
 | | [14 Your own data](14_your_data.ipynb), optional | from a file to a saved model |
-| | [15 Costs and probabilities](15_costs_and_probabilities.ipynb), optional | a score becomes a decision |
-| | [16 Leaks](16_leaks.ipynb), optional | test rows must be as new as the future's |
+| | [15 Costs and probabilities](15_costs_and_probabilities.ipynb) | ROC curves, and the threshold of lowest cost |
+| | [16 Leaks](16_leaks.ipynb), optional | keep information about the test rows out of training |
 | | [17 A method of your own](17_your_own_method.ipynb), optional | from an idea to evidence |
-| **At any time** | [Playground](playground.ipynb) | any two methods, side by side, on data that you shape |
+| | [18 A real case](18_a_real_case.ipynb) | screening for hypothyroidism, from a table to a decision |
+| **At any time** | [Playground](playground.ipynb) | any two methods, side by side, on data that you choose |
 
-Most lessons take 30 to 45 minutes. Each runs on its own, but they build on one another, so take
-them in order. Keep a pencil by you: a derivation comes in folded steps, to try before you look. Each
-method's lesson also has the library's own code for it, in a fold. The [glossary](glossary.md) lists
-every term and symbol.
+Most lessons take 30 to 50 minutes. Each runs on its own, but uses ideas from earlier lessons, so take
+them in order. Have paper ready: the steps of each derivation are hidden, so that you can try them
+first. The [glossary](glossary.md) lists every term and symbol, with its other names.
 
 ## Quiz
 
@@ -234,6 +233,8 @@ lesson.quiz
 # %% [markdown]
 """
 ## Your progress
+
+Each lesson ends with this cell. It counts the exercises whose latest `check` said "Correct".
 """
 
 # %%
@@ -243,20 +244,20 @@ tally(lesson)
 """
 ## What to remember
 
-- Run the cells from the top, and run them again after reopening.
-- Predict before you move a slider, or add a row.
-- If you break a lesson, rename or delete its file. Starting the workbook again brings a fresh
-  copy, and never overwrites a file that is there.
+- Run the cells from the top, and run them again after you reopen a notebook.
+- Predict before you move a slider or add a row.
+- If you break a lesson, rename or delete its file, and start the workbook again. You get a new copy,
+  and your changes to other files are kept.
 
 ## Sources
 
-The course follows two papers, which it calls Li and Choudhary.
+The course follows two papers. We call them Li and Choudhary, after their first authors.
 
 - Li, Zhao, Sun, Gan, Yuan and Liu, "Parameter-Free Extreme Learning Machine for Imbalanced
   Classification", *Neural Processing Letters*, 2020.
 - Choudhary, Kashyap, Shukla and Gyanchandani, "Feature Selection in Under bagging Based Kernel ELM
   for Handling Class Imbalance Dataset Classification", WCES 2022, CEUR Workshop Proceedings.
-- The datasets are from the KEEL repository, which drew them from the UCI repository and its donors.
+- The datasets come from the UCI repository and its donors, most of them through the KEEL repository.
 
 Next: [01 · Imbalance](01_imbalance.ipynb)
 """

@@ -2,72 +2,82 @@
 """
 # 01 · Imbalance: accuracy hides failure
 
-**The question.** A classifier is right nine times in ten. Is it any good?
+**The question.** A classifier for a disease is 95% accurate. Is it useful?
 
-In this lesson you learn to read a confusion matrix, to compute the scores that the rest of
-the course uses, and to see what the best possible classifier does when one class is rare.
+In this lesson you learn to read a confusion matrix, and to compute the standard scores for
+imbalanced data. You also see what the best possible classifier does when one class is rare.
 """
 
 # %%
 import numpy as np
 
 import elmlab
-from elmlab.teaching import LiveLab, Picture, controls
+from elmlab.teaching import LiveLab, Picture, controls, tally
 from support import lesson01 as lesson
 
 # %% [markdown]
 """
-## A classifier that never looks
+## A classifier that finds no patient
 
-Here are 3,000 majority rows, labelled 0, and 300 minority rows, labelled 1. Our first classifier
-ignores the features, and always answers 0. Its **accuracy** is the share of rows that it gets
-right.
+In hypothyroidism, the thyroid gland makes too little hormone. The disease can be treated, so it is
+important to find it. The dataset `hypothyroid` holds real records of patients who were tested for
+it. We give the label 1 to a patient with the disease, and 0 to the others.
+
+Our first classifier ignores the features, and always predicts 0. Its **accuracy** is the fraction of
+the rows that it predicts correctly.
 """
 
 # %%
-X, y = elmlab.make_imbalanced(3000, 300, random_state=0)
-always_majority = np.zeros_like(y)
+_, diagnosis = elmlab.load_dataset("hypothyroid")
+sick = (diagnosis == "positive").to_numpy().astype(int)
+predicted = np.zeros_like(sick)
 
-print(f"accuracy: {np.mean(always_majority == y):.2f}")
+print(f"accuracy: {np.mean(predicted == sick):.2f}")
 Picture(
-    lesson.draw_mistakes,
-    X=X,
-    y=y,
-    predicted=always_majority,
-    caption="Always answering 'majority' is right on most rows, and wrong on every row that matters.",
+    lesson.draw_patients,
+    sick=sick,
+    size=(8.4, 3.2),
+    caption="Each mark is one patient. The classifier is wrong on every patient who has the disease.",
 )
 
 # %% [markdown]
 r"""
-It scores 0.91, and it would send every sick patient home. Accuracy counts rows, so the class with
-the most rows decides it. We need scores that count the classes apart.
+It is 95% accurate, and it finds none of the 151 patients with the disease. Accuracy counts rows, so
+the largest class decides it. We need scores that look at each class separately. Lesson 18 returns to
+these patients, and builds a useful classifier.
 
-## Four counts, and the scores they give
+## The confusion matrix
 
-Call the minority **positive**, as doctors do. Every answer is one of four kinds, and the table of
-their counts is the **confusion matrix**.
+The minority is called the **positive** class, and the majority the **negative** class. Every
+prediction is one of four kinds. The table of their counts is the **confusion matrix**.
 
-| | answered majority | answered minority |
+| | predicted negative | predicted positive |
 |---|---|---|
-| **truly majority** | true negatives, TN | false positives, FP: false alarms |
-| **truly minority** | false negatives, FN: misses | true positives, TP |
+| **truly negative** (majority) | true negatives, TN | false positives, FP |
+| **truly positive** (minority) | false negatives, FN | true positives, TP |
 
-A class's **recall** is the share of its rows that the classifier gets right. **Precision** is the
-share of the alarms that are real.
+A **false positive** is also called a false alarm, and a **false negative** is also called a miss.
+
+A class's **recall** is the fraction of its rows that are predicted correctly. **Precision** is the
+fraction of the positive predictions that are correct.
 
 $$\text{minority recall} = \frac{TP}{TP + FN} \qquad
 \text{majority recall} = \frac{TN}{TN + FP} \qquad
 \text{precision} = \frac{TP}{TP + FP}$$
 
-Any one of these is easy to cheat: always answer "minority", and minority recall is perfect. So we
-combine two of them, in a way that collapses if either does.
+Minority recall is also called **sensitivity**, the **true positive rate**, or simply recall.
+Majority recall is called **specificity**, and one minus specificity is the **false positive rate**.
+
+One score alone can mislead: if you always predict "minority", minority recall is perfect. So the
+F-measure (or F1 score) and the G-mean (geometric mean) each combine two scores. The result is low if
+either of the two is low.
 
 $$\text{F-measure} = \frac{2 \cdot \text{precision} \cdot \text{minority recall}}
 {\text{precision} + \text{minority recall}} \qquad
 \text{G-mean} = \sqrt{\text{minority recall} \cdot \text{majority recall}}$$
 
-The G stands for *geometric* mean. Here are the scores by hand, for a slightly better classifier,
-which answers "minority" far from the middle of the majority.
+To compare classifiers, we use the arch of lesson 00, because we can draw it. A second classifier
+predicts "minority" for every row that is far from the centre of the majority.
 """
 
 
@@ -82,51 +92,57 @@ def scores(y, predicted):
         "accuracy": (TP + TN) / len(y),
         "minority recall": minority_recall,
         "majority recall": majority_recall,
-        "precision": TP / max(TP + FP, 1),  # 0 when there is no alarm at all
+        "precision": TP / max(TP + FP, 1),  # 0 if no prediction is positive
         "F-measure": 2 * TP / (2 * TP + FP + FN),  # the formula above, multiplied out
         "G-mean": np.sqrt(minority_recall * majority_recall),
     }
 
 
-far_from_the_middle = (np.hypot(X[:, 0], X[:, 1] + 0.1) > 0.55).astype(int)
+X, y = elmlab.make_imbalanced(3000, 300, random_state=0)
+always_majority = np.zeros_like(y)
+far_from_centre = (np.hypot(X[:, 0], X[:, 1] + 0.1) > 0.55).astype(int)
 lesson.side_by_side(
-    {"always majority": scores(y, always_majority), "far away": scores(y, far_from_the_middle)}
+    {"always majority": scores(y, always_majority), "far from centre": scores(y, far_from_centre)}
 )
 
 # %% [markdown]
 """
-The second classifier has the lower accuracy, and is plainly the more useful. G-mean agrees with
-common sense, and gives the first one nothing. The library computes the same number:
+The second classifier has the lower accuracy, but it is clearly more useful. G-mean shows this: it
+gives the first classifier a score of zero. The library computes the same number:
 """
 
 # %%
-by_hand = scores(y, far_from_the_middle)["G-mean"]
-print("The same G-mean:", np.isclose(by_hand, elmlab.gmean_score(y, far_from_the_middle)))
+by_hand = scores(y, far_from_centre)["G-mean"]
+print("The same G-mean:", np.isclose(by_hand, elmlab.gmean_score(y, far_from_centre)))
 
 # %% tags=["claims"]
 from elmlab.teaching import best_rule
 from tools.claims import claim, over_draws
 
-lazy, far = scores(y, always_majority), scores(y, far_from_the_middle)
-claim("It scores 0.91", lazy["accuracy"])
+lazy, far = scores(y, always_majority), scores(y, far_from_centre)
+claim("A classifier for a disease is 95% accurate", np.mean(predicted == sick))
+claim(
+    "It is 95% accurate, and it finds none of the 151 patients",
+    *(np.mean(predicted == sick), sick.sum(), not predicted.any()),
+)
 claim("The second classifier has the lower accuracy", far["accuracy"] < lazy["accuracy"])
-claim("gives the first one nothing", lazy["G-mean"] == 0, far["G-mean"] > 0.8)
+claim("gives the first classifier a score of zero", lazy["G-mean"] == 0, far["G-mean"] > 0.8)
 
 # %% [markdown]
 r"""
-## The best that anyone can do
+## The best possible classifier
 
-We made this problem up, so we know each class's **density**: how thickly its rows fall around a
-point $x$. Call the densities $p_0(x)$ and $p_1(x)$. If there are $r$ majority rows for each
-minority row, the probability that a row at $x$ belongs to the minority is
+We generated the arch ourselves, so we know each class's probability **density**: how likely its rows
+are to lie near a point $x$. Call it $p_0(x)$ for the majority, and $p_1(x)$ for the minority. With
+$r$ majority rows for each minority row, Bayes' rule gives the **posterior probability** that a row
+at $x$ is minority:
 
 $$P(\text{minority} \mid x) = \frac{p_1(x)}{p_1(x) + r\,p_0(x)}.$$
 
-No classifier can know more than that. All that is left to choose is the **threshold**: how
-probable must the minority be before we say so? The line where the answer changes is the
-classifier's **boundary**.
+No classifier can know more than this. We predict "minority" where this probability is above a
+**threshold**. The line where the prediction changes is the **decision boundary**.
 
-**Predict.** The natural threshold is one half. Is it the best one for accuracy? For G-mean? Then
+**Predict.** Is one half the best threshold for accuracy? Is it the best for G-mean? Then
 set the imbalance to 100. Which scores rise, and which fall?
 """
 
@@ -148,8 +164,8 @@ rule = LiveLab(
     imbalance=controls.slider("imbalance r", [1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100], start=10),
     overlap=controls.slider("overlap", [0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0], start=1.0),
     threshold=controls.slider("threshold", lesson.THRESHOLDS, start=0.5),
-    caption="A lower threshold gives up majority rows to find minority rows. "
-    "The dashed boundary treats the two recalls alike.",
+    caption="A lower threshold raises minority recall, and lowers majority recall. "
+    "The dashed boundary gives the highest sum of the two.",
 )
 rule
 
@@ -157,17 +173,17 @@ rule
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-With the other sliders where they start, one half is the best threshold for accuracy, which reaches
-0.93 while minority recall is only 0.46. Lower the threshold to 0.09, and the boundary lands on the
-dashed line: G-mean climbs from 0.67 to 0.88, while accuracy and precision fall.
+At the starting imbalance and overlap, one half is the best threshold for accuracy, which reaches
+0.93 while minority recall is only 0.46. Lower the threshold to 0.09, and the boundary meets the
+dashed line: G-mean rises from 0.67 to 0.88, while accuracy and precision fall.
 
 At an imbalance of 100 and a threshold of one half, accuracy rises to 0.99 and minority recall
-falls almost to nothing. This classifier knows the truth. It ignores the minority because that
-*is* the way to make the fewest mistakes.
+falls almost to zero. With the true probabilities and this threshold, we have the
+**Bayes classifier**, which makes the fewest possible errors. Even this classifier ignores a rare class.
 
-Now drag the overlap. At its least, even this rare class is easy, with a G-mean above 0.9. At any
-imbalance, each step up in overlap lowers the best G-mean that a threshold can give. Imbalance hurts
-where the classes overlap.
+Now drag the overlap slider, which spreads the classes into each other. At the smallest overlap, even this
+rare class is easy, with a G-mean above 0.9. At any imbalance, more overlap lowers the best G-mean
+that a threshold can give. So imbalance does most harm where the classes overlap.
 
 </details>
 """
@@ -188,10 +204,10 @@ claim(
 )
 claim("reaches 0.93 while minority recall is only 0.46", half["accuracy"], half["minority recall"])
 claim("Lower the threshold to 0.09", 1 / (1 + 10))
-claim("G-mean climbs from 0.67 to 0.88", rule.scene.panels[0].scores.gmean, low["G-mean"])
+claim("G-mean rises from 0.67 to 0.88", rule.scene.panels[0].scores.gmean, low["G-mean"])
 claim("while accuracy and precision fall", *(low[s] < half[s] for s in ("accuracy", "precision")))
 claim("accuracy rises to 0.99", rare["accuracy"])
-claim("falls almost to nothing", rare["minority recall"] < 0.1)
+claim("falls almost to zero", rare["minority recall"] < 0.1)
 best = [
     [
         max(s["G-mean"] for s in by_threshold(r, o).values())
@@ -199,50 +215,42 @@ best = [
     ]
     for r in rule.controls["imbalance"].options
 ]
-claim("each step up in overlap lowers the best G-mean", (np.diff(best) < 0).all())
+claim("more overlap lowers the best G-mean", (np.diff(best) < 0).all())
 claim("with a G-mean above 0.9", by_threshold(100, 0.5)[0.5]["G-mean"] > 0.9, 0.9)
 claim("a G-mean of about 0.89", over_draws(lambda p, _: p.scores(best_rule).gmean).mean())
 
 # %% [markdown]
 """
-Why was the dashed line at that threshold? It is the minority's share of the rows, $1/(1+r)$. Put
-it into the formula, and $r$ cancels: we answer "minority" wherever $p_1(x) > p_0(x)$, as if the classes were equally
-common. That rule has the highest possible sum of the two recalls, and very nearly the highest
-G-mean. At an overlap of 1, averaged over many sets of rows, it has a G-mean of about 0.89. Later
-labs draw it too, as the mark to aim for.
+The dashed line belongs to the threshold $1/(1+r)$, which is the minority's fraction of the rows.
+Put this threshold into the formula, and $r$ cancels: we predict "minority" wherever
+$p_1(x) > p_0(x)$, as if the classes were equally common. This rule has the highest possible
+**balanced accuracy**, which is the ordinary mean of the recalls, and very nearly the highest G-mean.
+At an overlap of 1, it has a G-mean of about 0.89. Later labs draw it as the "best boundary".
 
-G-mean is not the last word. It treats a missed *share* of each class as equally bad, and it
-forgives a flood of false alarms when the majority is huge. We use it because both papers do, and
-we keep an eye on precision.
+G-mean has a weakness. If the majority is huge, a high specificity still allows many false positives.
+We use G-mean because both papers do, and we report precision too.
 
 ## Real data
 
-`yeast4` describes yeast proteins by eight measurements. The minority are those of one kind of
-membrane protein. KEEL, the source of our datasets, labels the classes "positive" and "negative".
-We try both lazy classifiers.
+Here are the scores of the two constant classifiers on the patients.
 """
 
 # %%
-_, labels = elmlab.load_dataset("yeast4")
-truth = (labels == "positive").to_numpy().astype(int)
-
-print(f"{truth.sum()} minority rows of {len(truth)}")
-lesson.side_by_side(
-    {
-        "always majority": scores(truth, np.zeros_like(truth)),
-        "always minority": scores(truth, np.ones_like(truth)),
-    }
-)
+constant = {
+    "always majority": scores(sick, np.zeros_like(sick)),
+    "always minority": scores(sick, np.ones_like(sick)),
+}
+lesson.side_by_side(constant)
 
 # %% [markdown]
 """
-An accuracy of 0.97 on this dataset means nothing at all. Remember that in the next lesson.
+Their accuracies are very different, but both have a G-mean of zero, and both are useless.
 
 ## Exercises
 
-**1. By hand.** A test is tried on 1,000 people, of whom 40 are sick. It raises the alarm for 30 of
-the sick, and for 120 of the healthy. Draw the confusion matrix, and work out the minority recall,
-the precision and the G-mean, to two decimals.
+**1. By hand.** A medical test is given to 1,000 people, of whom 40 are sick. It is positive for 30 of
+the sick people, and for 120 of the healthy people. Write down the confusion matrix. Then calculate
+the minority recall, the precision and the G-mean, to two decimals.
 """
 
 # %%
@@ -253,7 +261,7 @@ lesson.three_scores.check(three_scores)
 # %% [markdown]
 """
 **2. Reach a goal.** Go back to the lab. With an imbalance of 50 and an overlap of 1, make both
-recalls at least $0.8$. Try to work the threshold out before you search for it.
+recalls at least $0.8$. Try to calculate the threshold before you search for it.
 """
 
 # %%
@@ -275,8 +283,8 @@ lesson.gmean.check(gmean)
 
 # %% [markdown]
 """
-**4. Write it.** Recalls do not depend on how common the classes are, but precision does. Find it
-for a classifier with these two recalls, when there are `r` majority rows for each minority row.
+**4. Write it.** Recalls do not depend on how common the classes are, but precision does. Compute it
+from the two recalls, when there are `r` majority rows for each minority row.
 """
 
 
@@ -297,22 +305,31 @@ lesson.quiz
 
 # %% [markdown]
 """
+## Your progress
+"""
+
+# %%
+tally(lesson)
+
+# %% [markdown]
+"""
 ## What to remember
 
-- Accuracy is decided by the majority. Always ask what "always majority" would score.
-- Look at each class's recall. G-mean joins them, and is zero if any class is missed entirely.
-- Even a classifier that knows the truth ignores a rare class, if it is asked to make few mistakes.
-- Finding more of the minority costs false alarms, and so precision.
+- The majority decides the accuracy. Always ask what "always majority" would score.
+- Look at both sensitivity and specificity. G-mean combines them, and is zero if either is zero.
+- Even the Bayes classifier ignores a rare class, because it minimises the number of errors.
+- A lower threshold finds more of the minority, and also gives more false positives.
 
 ## Sources
 
-- Kubat and Matwin, "Addressing the Curse of Imbalanced Training Sets", ICML 1997, brought G-mean
-  to this problem.
-- Choudhary's section 4.1 prints TP in G-mean's second factor, where TN belongs.
+- The patients' records are from the Garavan Institute in Sydney: Quinlan, "Thyroid Disease", UCI
+  Machine Learning Repository, 1986.
+- Kubat and Matwin, "Addressing the Curse of Imbalanced Training Sets", ICML 1997, use G-mean for
+  imbalanced data.
+- Choudhary's section 4.1 prints TP in G-mean's second factor, where it should be TN.
 
 Next: [02 · ELM](02_elm.ipynb)
 """
 
 # %% tags=["claims"]
-claim("An accuracy of 0.97 on this dataset", 1 - truth.mean())
-claim("eight measurements", elmlab.load_dataset("yeast4")[0].shape[1] == 8)
+claim("both have a G-mean of zero", *(each["G-mean"] == 0 for each in constant.values()))

@@ -1,12 +1,12 @@
 # %% [markdown]
 """
-# 02 · ELM: least squares on random features
+# 02 · ELM: a neural network with a random hidden layer
 
-**The question.** Least squares draws straight lines. How can it learn a curved boundary, and what
-does it make of a rare class?
+**The question.** Least squares gives a straight decision boundary. How can it learn a curved one, and
+what happens to a rare class?
 
-In this lesson you build an extreme learning machine in a dozen lines, learn what its two settings
-do, and watch it neglect the minority.
+In this lesson you build an extreme learning machine, which is a neural network that is trained by
+least squares. You learn what its two hyperparameters do, and you see that it neglects the minority.
 """
 
 # %%
@@ -24,6 +24,7 @@ from elmlab.teaching import (
     draw_scene,
     held_out_scores,
     show_source,
+    tally,
 )
 from support import lesson02 as lesson
 
@@ -34,12 +35,13 @@ X, y = problem.X, problem.y
 """
 `problem` is the arch of lesson 01. A model learns from its 330 **training rows**, of which 30 are
 minority. It is scored on separate **test rows**, 2,000 of each class, which it never learns from.
-For accuracy and precision, each majority test row counts ten times, to match the training rows.
+For accuracy and precision, each majority test row counts ten times, so that the imbalance is the
+same as in the training rows.
 
 ## A straight line is not enough
 
 To classify by least squares, give each row a **target** $t$: $+1$ for the minority and $-1$ for
-the majority. Fit a function to the targets, and answer "minority" where its output is positive.
+the majority. Fit a function to the targets, and predict "minority" where its output is positive.
 """
 
 # %%
@@ -52,71 +54,143 @@ Picture(
     draw_scene,
     scene=Scene(straight),
     size=(8.4, 4.4),
-    caption="No straight boundary can follow the arch. The fitted one lies outside the picture, and finds none of the minority.",
+    caption="No straight decision boundary can follow the arch. The fitted one lies outside the picture, and finds none of the minority.",
 )
 
 # %% [markdown]
 r"""
-## Random features
+## The network
 
-The cure is to keep least squares, and feed it curved features. A **hidden unit** is a soft step
-across the plane:
+We keep least squares, but we give it new features that are not linear in $x$. A **hidden neuron**
+computes one such feature:
 
-$$h(x) = \operatorname{sigmoid}(a \cdot x + b), \qquad
+$$h_j(x) = \operatorname{sigmoid}(a_j \cdot x + b_j), \qquad
 \operatorname{sigmoid}(z) = \frac{1}{1 + e^{-z}}.$$
 
-The vector $a$ sets the step's direction and steepness, and the number $b$ sets its position. A
-neural network would spend a long time learning them. An **extreme learning machine** draws them
-at random, for $L$ units, and never changes them. It learns only the **output weights** $\beta$,
-which say how much of each unit to add up:
+The vector $a_j$ holds the **input weights** of neuron $j$, and the number $b_j$ is its **bias**. The
+sigmoid is its **activation function**, which rises smoothly from 0 to 1. So the neuron's output is a
+smooth step across the plane. The input weights set the step's direction and steepness, and the bias
+moves it.
+
+$L$ such neurons form the **hidden layer**. The model's output is a weighted sum of their outputs,
+with the **output weights** $\beta$:
 
 $$f(x) = \beta_1 h_1(x) + \dots + \beta_L h_L(x).$$
+
+This is a **neural network** with one hidden layer. The papers call it a single-hidden-layer
+feedforward network, or SLFN. Most networks learn all their weights in many small steps, by
+backpropagation. An **extreme learning machine** (ELM) chooses the input weights and biases at random,
+and never changes them. It learns only $\beta$.
 """
 
 # %%
 Picture(
-    lesson.draw_units,
-    model=ELM(n_hidden=50, C=2**8, weight_range=4, random_state=0).fit(X, y),
-    size=(8.4, 3.1),
-    caption="Each unit is a straight, soft step. A weighted sum of fifty of them can curve.",
+    lesson.draw_network,
+    size=(8.4, 3.8),
+    caption="An ELM with two features and one output. Training changes only the green output weights.",
 )
 
 # %% [markdown]
 r"""
-## One solve
+## Lab: one neuron at a time
 
-Put the units' outputs for the $N$ training rows in an $N \times L$ matrix $H$, and the targets in
-a vector $T$. We choose $\beta$ to minimise the **objective**
+This lab shows a trained ELM with 15 hidden neurons. Choose a neuron $j$. On the right, you see its
+step $h_j(x)$ and its output weight $\beta_j$. On the left, you see the sum so far,
+$\beta_1 h_1(x) + \dots + \beta_j h_j(x)$, which is orange where it is positive. The next section
+explains how the output weights are found.
+
+**Predict.** Each neuron is a straight step. Can a sum of them have a curved decision boundary? Will
+each added neuron make the sum better? Then add a minority row in a corner. Which changes: the steps,
+or the output weights?
+"""
+
+
+# %%
+def neuron_lab(problem, neuron):
+    model = ELM(n_hidden=15, C=2**8, weight_range=4, random_state=0).fit(problem.X, problem.y)
+
+    def sum_so_far(points):
+        return model.hidden(points)[:, :neuron] @ model.beta_[:neuron, 0]
+
+    return lesson.neuron_scene(problem, model, neuron, sum_so_far)
+
+
+LiveLab(
+    neuron_lab,
+    problem=controls.editable(problem),
+    neuron=controls.player("neuron j", range(1, 16), start=5),
+    caption="Each neuron is a straight, smooth step. A weighted sum of such steps can have a curved boundary.",
+)
+
+# %% [markdown]
+"""
+<details><summary><b>Answer</b> (predict and try first)</summary>
+
+Yes, the sum can curve. Each step changes gradually, and in its own direction, so the line on which the
+sum is zero bends.
+
+The sum does not improve with every neuron. Test G-mean is 0.75 after 12 neurons, 0.24 after 13, and
+0.63 after all 15. The output weights are fitted together, and large positive and negative terms partly
+cancel. Only the complete sum was fitted to the targets.
+
+When you add a row, only the output weights change. The steps do not depend on the training rows.
+
+</details>
+"""
+
+# %% tags=["claims"]
+from tools.claims import claim
+
+so_far = [neuron_lab(problem, j).panels[0].scores.gmean for j in (12, 13, 15)]
+claim(
+    "0.75 after 12 neurons, 0.24 after 13, and 0.63 after all 15",
+    *(so_far[0], 12, so_far[1], 13, so_far[2], 15),
+)
+
+# %% [markdown]
+r"""
+## Training is one linear system
+
+Put the neurons' outputs for the $N$ training rows in an $N \times L$ matrix $H$, the hidden layer's
+output matrix. Put the targets in a vector $T$. The outputs for the training rows are then $H\beta$. A
+row's output minus its target is its **residual**. We choose $\beta$ to minimise the **objective**
 
 $$J(\beta) = \tfrac12 \lVert \beta \rVert^2 + \tfrac{C}{2} \lVert H\beta - T \rVert^2 .$$
 
-The second term is the squared error, and $C$ is what a unit of it **costs**. The first term keeps
-the weights small, and so keeps $f$ smooth. Least squares with this penalty is called **ridge
-regression**. Take a pencil, and try each step before you unfold it.
+The second term sums the squared residuals. The first term is a penalty that keeps the output weights
+small, and so keeps $f$ smooth. Adding such a penalty is called **regularisation**, and least squares
+with this penalty is called **ridge regression**.
 
-**Step 1.** Row $i$ has the error $e_i = \sum_j H_{ij}\beta_j - t_i$. Write $J$ with sums, and
-differentiate it by one weight, $\beta_k$.
+The **regularisation parameter** $C$ sets the balance between the two terms. Note its direction: a
+*larger* $C$ means *weaker* regularisation, and a closer fit to the training rows. In scikit-learn's
+`Ridge`, `alpha` is $1/C$.
+
+Now we find the minimum. Try each step on paper before you click to show it.
+
+**Step 1.** Row $i$ has the residual $e_i = \sum_j H_{ij}\beta_j - t_i$. Write $J$ with sums, and
+differentiate it with respect to one weight, $\beta_k$.
 
 <details><summary>Show step 1</summary>
 
-$J = \tfrac12 \sum_j \beta_j^2 + \tfrac{C}{2} \sum_i e_i^2$. Only one term of the first sum holds
-$\beta_k$. Every error holds it, with the slope $H_{ik}$. By the chain rule,
+$J = \tfrac12 \sum_j \beta_j^2 + \tfrac{C}{2} \sum_i e_i^2$. Only one term of the first sum contains
+$\beta_k$. Every residual contains it, and $\partial e_i / \partial \beta_k = H_{ik}$. By the chain rule,
 
 $$\frac{\partial J}{\partial \beta_k} = \beta_k + C \sum_i H_{ik}\, e_i .$$
 
 </details>
 
-**Step 2.** The vector of these $L$ slopes is the **gradient**. Write it with matrices.
+**Step 2.** The vector of these $L$ derivatives is the **gradient**, $\nabla J$. Write it with matrices.
 
 <details><summary>Show step 2</summary>
 
-The sum runs down column $k$ of $H$, so it is entry $k$ of $H^\top e$. And $e = H\beta - T$, so
+The sum is the dot product of column $k$ of $H$ with $e$, so it is entry $k$ of $H^\top e$. Since
+$e = H\beta - T$,
 
 $$\nabla J = \beta + C H^\top (H\beta - T) .$$
 
 </details>
 
-**Step 3.** Set the gradient to zero, and gather the terms in $\beta$.
+**Step 3.** Set the gradient to zero, and collect the terms in $\beta$.
 
 <details><summary>Show step 3</summary>
 
@@ -127,8 +201,8 @@ $$\left(\frac{I}{C} + H^\top H\right)\beta = H^\top T .$$
 
 </details>
 
-**Step 4.** A flat point could be a peak. Move away from it by any vector $d$, and multiply out
-$J(\beta + d)$.
+**Step 4.** The gradient is also zero at a maximum, so show that this point is the minimum. Add any
+non-zero vector $d$ to $\beta$, and expand $J(\beta + d)$.
 
 <details><summary>Show step 4</summary>
 
@@ -137,25 +211,26 @@ Use $\lVert u + v \rVert^2 = \lVert u \rVert^2 + 2\,u \cdot v + \lVert v \rVert^
 $$J(\beta + d) = J(\beta) + d \cdot \nabla J
 + \tfrac12 \lVert d \rVert^2 + \tfrac{C}{2} \lVert Hd \rVert^2 .$$
 
-The gradient is zero, and the rest is positive. Every move makes $J$ larger, so this is the one
-lowest point.
+The gradient is zero, and the last two terms have a positive sum. So every change makes $J$ larger,
+and this point is the only minimum.
 
 </details>
 
-So the whole of training is
+So training an ELM means computing
 
 $$\beta = \left(\frac{I}{C} + H^\top H\right)^{-1} H^\top T .$$
 
-In code we never form the inverse: solving the linear system is faster, and more accurate.
+In code we do not compute the inverse. Solving the linear system is faster and more accurate.
 """
 
 # %%
 L, C = 50, 2**8
-units = np.random.RandomState(0).uniform(-4, 4, size=(L, 3))  # a row (a₁, a₂, b) for each unit
+layer = np.random.RandomState(0).uniform(-4, 4, size=(L, 3))
+input_weights, biases = layer[:, :2], layer[:, 2]
 
 
 def hidden(X):
-    return 1 / (1 + np.exp(-(X @ units[:, :2].T + units[:, 2])))
+    return 1 / (1 + np.exp(-(X @ input_weights.T + biases)))
 
 
 H = hidden(X)
@@ -167,8 +242,8 @@ print("The same as the library's:", np.allclose(outputs, model.decision_function
 
 # %% [markdown]
 """
-A derivation can hide a slip, so check it. To measure a slope, nudge one weight each way, and see
-how much the objective changes.
+A derivation can contain a mistake, so check it with numbers. To measure a derivative, change one
+weight a little in each direction, and see how much the objective changes.
 """
 
 
@@ -181,26 +256,61 @@ def gradient(beta):
     return beta + C * H.T @ (H @ beta - T)
 
 
-d = np.random.RandomState(1).normal(size=L)  # any vector will do
-slopes = [(J(d + nudge) - J(d - nudge)) / 0.002 for nudge in 0.001 * np.eye(L)]
+d = np.random.RandomState(1).normal(size=L)  # an arbitrary vector
+measured = [(J(d + step) - J(d - step)) / 0.002 for step in 0.001 * np.eye(L)]
 rise = d @ d / 2 + C / 2 * np.sum((H @ d) ** 2)
 
-print("Steps 1 and 2. The gradient equals the measured slopes:", np.allclose(gradient(d), slopes))
+print("Steps 1 and 2. The gradient equals the measured one:", np.allclose(gradient(d), measured))
 print("Step 3. At our β, it equals zero:", np.allclose(gradient(beta), 0, atol=1e-5))
 print("Step 4. J rises by the same as we derived:", np.isclose(J(beta + d) - J(beta), rise))
 
 # %% [markdown]
 r"""
-Every model in the library works as scikit-learn's do. You build it with its settings, and
-`fit(X, y)` trains it. Then `decision_function` gives $f$, and `predict` gives labels. An ELM also
-has `hidden(X)` for $H$, and `beta_` for $\beta$, as a matrix with a column for each output. Two
-classes need one output. With more, $T$ has a column for each class, which is $+1$ for that class's
-rows and $-1$ for the others, and the largest output is the answer.
+## Without regularisation: the pseudo-inverse
 
-The library calls $L$ `n_hidden`. `random_state` seeds the units, and `weight_range=4` draws $a$ and
-$b$ between $-4$ and $4$. The papers use $\pm 1$, but with only two features such units are nearly
-flat. Left to itself, the library uses the papers' range, 100 units and $C = 2^8$. Click below to
-read its code.
+The original ELM had no $C$, and many papers still write it as
+
+$$\beta = H^+ T .$$
+
+Here $H^+$, also written $H^\dagger$, is the Moore–Penrose **pseudo-inverse** of $H$. It takes the place
+of an inverse for a matrix that has none. $H^+T$ is the least-squares solution of $H\beta = T$. If
+there are several such solutions, it is the one with the smallest norm.
+
+This is the limit of our formula for large $C$, because $I/C$ then goes to zero. If the columns of $H$
+are linearly independent, what remains is $H^+ = (H^\top H)^{-1} H^\top$. We check the limit on the first
+ten neurons.
+"""
+
+# %%
+H10 = H[:, :10]
+unregularised = np.linalg.pinv(H10) @ T
+distances = []
+for exponent in (5, 10, 15, 20, 25):
+    regularised = np.linalg.solve(np.eye(10) / 2**exponent + H10.T @ H10, H10.T @ T)
+    distances.append(np.linalg.norm(regularised - unregularised))
+    print(f"C = 2^{exponent:<2}  distance from β to H⁺T: {distances[-1]:6.3f}")
+
+# %% tags=["claims"]
+claim("the limit of our formula for large", (np.diff(distances) < 0).all(), distances[-1] < 0.001)
+claim("what remains is", np.allclose(np.linalg.pinv(H10), np.linalg.solve(H10.T @ H10, H10.T)))
+
+# %% [markdown]
+r"""
+## The ELM in the library
+
+Every model in the library works like a scikit-learn model. `fit(X, y)` trains it,
+`decision_function` gives $f$, and `predict` gives labels. An ELM also has `hidden(X)` for $H$, and
+`beta_` for $\beta$, as a matrix with a column for each output.
+
+Two classes need only one output. With more classes, $T$ has a column for each class, which is $+1$
+for that class's rows and $-1$ for the others. This is **one-hot** encoding, with $-1$ in place of the
+usual 0. The model then predicts the class that has the largest output.
+
+The library's name for $L$ is `n_hidden`, and its code calls the hidden neurons "units".
+`random_state` is the seed of the random hidden layer. With `weight_range=4`, the input weights and
+biases lie between $-4$ and $4$. The papers use $\pm 1$, but with only two features such neurons are
+nearly linear. The defaults are the papers' range, 100 neurons and $C = 2^8$. Click below to read the
+code.
 """
 
 # %%
@@ -208,23 +318,23 @@ show_source(ELM)
 
 # %% [markdown]
 r"""
-## The same solve, from the rows' side
+## The dual form
 
-Our system is $L \times L$, with an unknown for each unit, and is called the **primal** form. There
-is another, with an unknown for each row.
+Our system is $L \times L$, with an unknown for each neuron. It is called the **primal** form. The same
+$\beta$ can be found from a system with an unknown for each row.
 
-**Step 5.** Go back to $\nabla J = 0$, and leave $\beta$ alone on the left. Show that it is
-$H^\top \alpha$, for some vector $\alpha$.
+**Step 5.** Go back to $\nabla J = 0$, and move everything but the first $\beta$ to the right. Show that
+$\beta = H^\top \alpha$, for some vector $\alpha$.
 
 <details><summary>Show step 5</summary>
 
 $\beta = C H^\top (T - H\beta)$. So $\beta = H^\top \alpha$, where $\alpha = C\,(T - H\beta)$. In
-words, $\beta$ is a sum of the rows of $H$, and each row counts by $C$ times the amount by which its
-output falls short of its target.
+words, $\beta$ is a weighted sum of the rows of $H$, and the factor for row $i$ is $-C$ times its
+residual.
 
 </details>
 
-**Step 6.** Put $\beta = H^\top \alpha$ into the definition of $\alpha$, and gather the terms.
+**Step 6.** Put $\beta = H^\top \alpha$ into the definition of $\alpha$, and collect the terms in $\alpha$.
 
 <details><summary>Show step 6</summary>
 
@@ -238,8 +348,8 @@ That gives the **dual** form:
 
 $$\beta = H^\top \left(\frac{I}{C} + H H^\top\right)^{-1} T .$$
 
-Its system is $N \times N$, so it is the cheaper one when there are more units than rows. It comes
-back in lesson 07.
+Its system is $N \times N$, so it is faster when there are more neurons than rows. Lesson 07 builds
+on it.
 """
 
 # %%
@@ -252,13 +362,15 @@ print("Step 6. Primal equals dual:", np.allclose(beta, H.T @ alpha, atol=1e-6))
 """
 ## Lab: C and L
 
-A model **underfits** when it is too stiff to follow the pattern. It **overfits** when it follows
-the accidents of its training rows, and so does better on them than on new rows.
+The fit does not learn $C$ and $L$: you choose them before it. Such values are called
+**hyperparameters**. With a poor choice, a model can **underfit**: it is too simple to follow the
+pattern. Or it can **overfit**: it follows the random noise in its training rows, and so does much
+better on them than on new rows.
 
-**Predict.** What will the model answer when $C$ is tiny? Will any $C$ and $L$ bring its boundary
-to the dashed one? Then go back to the starting settings, and add one stray minority row
-at $(0, -0.8)$, just below the lowest of the majority. How large must $C$ be before the model
-believes it?
+**Predict.** What will the model predict when $C$ is very small? Will any $C$ and $L$ bring its
+decision boundary to the dashed one? Then go back to $C = 2^8$ and $L = 50$, and add one minority row
+at $(0, -0.8)$. This row is an **outlier**: it is far from the rest of its class. How large must $C$
+be before the model predicts "minority" there?
 """
 
 
@@ -273,8 +385,8 @@ LiveLab(
     problem=controls.editable(problem),
     C=controls.C_slider(),
     L=controls.L_slider(),
-    caption="With the lesson's rows, at any C and L, ELM recalls far more of the majority's test "
-    "rows than of the minority's.",
+    caption="With the original rows, at any C and L, ELM's test recall is much higher for the "
+    "majority than for the minority.",
 )
 
 # %% [markdown]
@@ -283,27 +395,28 @@ LiveLab(
 
 At the starting settings, test accuracy is 0.93, but minority recall is 0.44 and G-mean is 0.65.
 
-With a tiny $C$, errors are cheap. The output stays near the average target, which is negative, so
-the model answers "majority" for every training row. Too few units underfit in much the same way. With
-both sliders at the far right it overfits: the boundary breaks into islands, and minority recall is
-0.83 on the training rows and 0.39 on the test rows.
+With a very small $C$, the regularisation is strong, and the model underfits. Its output stays near the
+mean target, which is negative, so it predicts "majority" for every training row. Too few neurons
+underfit in the same way. With both sliders at the far right, it overfits. The minority's region breaks
+into small pieces, and minority recall is 0.83 on the training rows and 0.39 on the test rows.
 
-At $C = 2^8$ the boundary moves towards the stray row, but stops short of it. By $C = 2^{20}$ it has
-bent to take the row in. A model that gives way to one row will give way to every accident.
+At $C = 2^8$ the boundary moves towards the outlier, but does not reach it. At $C = 2^{20}$ the
+minority's region includes the outlier. A model that bends for one row also bends for noise.
 
-No setting reaches the dashed line, whose G-mean is 0.89: the best is 0.71. A lab shows one random
-training set, with one set of random units. We call that a **draw**, and a draw can be lucky. At the
-starting settings, the mean G-mean over 20 draws is 0.59.
+No setting reaches the dashed line, whose G-mean is 0.89: the best is 0.71. The lab shows only one
+random sample of training rows, with one random hidden layer, so its scores depend on chance. In a
+**repetition**, we generate both again. At the starting settings, the mean G-mean over 20 repetitions
+is 0.59.
 
-The fault is in what we asked for. Every row's error costs the same, so the majority has ten times
-the say. Lesson 03 proves that ELM is imitating the threshold of one half from lesson 01.
+The cause is the objective. It treats all rows equally, so the majority contributes ten times as many
+residuals to the sum. Lesson 03 shows that ELM approximates lesson 01's threshold of one half.
 
 </details>
 """
 
 # %% tags=["claims"]
 from elmlab.teaching import GRID, best_rule
-from tools.claims import claim, mean_gmean
+from tools.claims import mean_gmean
 
 
 def fitted(X=X, y=y, **settings):
@@ -325,35 +438,38 @@ claim(
     "test accuracy is 0.93, but minority recall is 0.44 and G-mean is 0.65",
     *(start.accuracy, start.minority_recall, start.gmean),
 )
-claim('answers "majority" for every training row', not fitted(C=2**-5).predict(X).any())
-claim("Too few units underfit", not fitted(n_hidden=2).predict(X).any())
+claim('predicts "majority" for every training row', not fitted(C=2**-5).predict(X).any())
+claim("Too few neurons underfit", not fitted(n_hidden=2).predict(X).any())
 overfit = fitted(n_hidden=200, C=2**30)
 claim(
     "0.83 on the training rows and 0.39 on the test rows",
     *(overfit.predict(X[y == 1]).mean(), problem.scores(overfit).minority_recall),
 )
-stray = [[0, -0.8]]
-believed = [fitted([*X, *stray], [*y, 1], C=2**e).predict(stray)[0] for e in (8, 20)]
-claim("but stops short of it", believed[0] == 0)
-claim("bent to take the row in", believed[1] == 1, fitted(C=2**20).predict(stray)[0] == 0)
+outlier = [[0, -0.8]]
+at_outlier = [fitted([*X, *outlier], [*y, 1], C=2**e).predict(outlier)[0] for e in (8, 20)]
+claim("but does not reach it", at_outlier[0] == 0)
+claim("region includes the outlier", at_outlier[1] == 1, fitted(C=2**20).predict(outlier)[0] == 0)
 everywhere = [scores for L in controls.L_slider().options for scores in at_every_C(L)]
 claim(
     "whose G-mean is 0.89: the best is 0.71",
     *(problem.scores(best_rule).gmean, max(s.gmean for s in everywhere)),
 )
 claim(
-    "at any C and L, ELM recalls far more of the majority's test rows",
+    "at any C and L, ELM's test recall is much higher for the majority",
     min(s.majority_recall - s.minority_recall for s in everywhere) > 0.4,
 )
-claim("the mean G-mean over 20 draws is 0.59", 20, mean_gmean(ELM))
+claim("the mean G-mean over 20 repetitions is 0.59", 20, mean_gmean(ELM))
 
 # %% [markdown]
 """
 ## Choosing C
 
-In the lab you could see the test score. In real work you must not choose by it, or it stops being
-a test. Nor can the training score choose, because it rewards overfitting. So we set aside a third
-set, the **validation rows**, and choose by those.
+In the lab you could see the test score. In real work, do not choose hyperparameters by the test
+score: it would then be too high as an estimate for new data. Do not choose by the training score
+either, because overfitting raises it. Use a third set of rows, the **validation rows**.
+
+We list some values of $C$, fit a model with each, and keep the one with the best validation score.
+This is a **grid search**. With several hyperparameters, it tries every combination of their values.
 """
 
 # %%
@@ -369,15 +485,15 @@ Picture(
     training=training,
     validation=validation,
     size=(8.4, 3),
-    caption="At the largest values of C, the training score pulls away from the validation score. Trust the second.",
+    caption="At the largest values of C, the training score is far above the validation score: the model overfits.",
 )
 
 # %% [markdown]
 """
 ## Scale the features first
 
-The units were drawn without looking at the data, so they assume that features lie roughly between
-$-1$ and $1$. Suppose that $x_1$ had been recorded in grams and not in kilograms.
+The input weights are chosen without looking at the data. Their range is suitable for features that
+lie roughly between $-1$ and $1$. Suppose that $x_1$ had been recorded in grams and not in kilograms.
 """
 
 # %%
@@ -386,21 +502,26 @@ Picture(
     problem=problem,
     factor=1000,
     size=(8.4, 2.9),
-    caption="With one feature a thousand times larger, nearly every unit is stuck at 0 or 1.",
+    caption="With one feature a thousand times larger, nearly every neuron's output is 0 or 1.",
 )
 
 # %% [markdown]
 """
-Every unit now reports little more than the sign of $x_1$, and $x_2$ is drowned out. So always
-scale. `elmlab.make_preprocessor()` maps each feature to $[-1, 1]$. It must learn the ranges from
-the training rows alone, since the test rows stand for data that you do not have yet.
+The sigmoids are now saturated, which means that they are at their limits. A neuron shows little more
+than the sign of $x_1$, and $x_2$ has almost no effect. So always scale the features.
+`elmlab.make_preprocessor()` maps each one to $[-1, 1]$. It must learn the ranges from the training rows
+alone, because the test rows represent data that you do not have yet.
 
 ## Real data
 
-Real data has no spare test rows, so we use **cross-validation**: deal the rows into five
-**folds**, each with its share of the minority, and predict each fold after scaling and fitting on
-the other four. `held_out_scores` does that. Until lesson 11 we keep to fixed settings, so read
-these tables as examples, and not as a contest.
+The dataset `yeast4` describes yeast proteins by eight measurements. Its minority is one kind of
+membrane protein. There are too few such rows for a separate test set, so we use
+**cross-validation**. Split the rows into five parts, called **folds**. Predict each fold after scaling
+and fitting on the other four. The split is **stratified**: every fold has about the same fraction of
+minority rows. `held_out_scores` does all this.
+
+Until lesson 11 we do not tune hyperparameters on real data. So these tables are examples, and not a
+fair comparison of methods.
 """
 
 # %%
@@ -411,13 +532,13 @@ yeast
 
 # %% [markdown]
 r"""
-The accuracy looks splendid, and it is about what "always majority" scored in lesson 01. At each
-$C$, most of the minority is missed.
+The accuracy looks high, but "always majority" would score 0.97 too. At each $C$, most of the minority
+is missed.
 
 ## Exercises
 
-**1. Write it.** Write the dual solve as a function. The check also tries a few rows with very many
-units, where only an $N \times N$ system is small.
+**1. Write it.** Write a function that computes $\beta$ by the dual form. The check also tries a few
+rows with very many neurons, where only an $N \times N$ system is small.
 """
 
 
@@ -430,8 +551,9 @@ lesson.dual_beta.check(dual_beta)
 
 # %% [markdown]
 """
-**2. Find the bug.** This should scale the test rows as the model's training rows were scaled. It
-runs, and what it returns looks tidy. Mend it. You may take it that no training feature is constant.
+**2. Find the bug.** This function should scale the test rows in the same way as the training rows were
+scaled. It runs, and its results look reasonable, but they are wrong. Fix it. Assume that no training
+feature is constant.
 """
 
 
@@ -449,8 +571,8 @@ lesson.scale_test_rows.check(scale_test_rows)
 **3. Run an experiment.** Perhaps ELM has just seen too few minority rows. Fit
 `ELM(n_hidden=50, weight_range=4, random_state=0)` to `elmlab.make_imbalanced(n_majority,
 n_minority, random_state=0)` three times: with 300 and 30 rows, with 30,000 and 3,000, and with only
-30 and 30. Measure `problem.scores(model).minority_recall` for each. Which holds ELM back more: the
-`"number"` of minority rows, or their `"share"` of all the rows?
+30 and 30. Measure `problem.scores(model).minority_recall` for each. What limits the recall more: the
+`"number"` of minority rows, or their `"fraction"` of all the rows?
 """
 
 # %%
@@ -468,17 +590,28 @@ lesson.three_recalls.check(three_recalls, conclusion)
 lesson.quiz
 
 # %% [markdown]
+"""
+## Your progress
+"""
+
+# %%
+tally(lesson)
+
+# %% [markdown]
 r"""
 ## What to remember
 
-- An ELM is ridge regression on random sigmoid features. Training is one linear solve.
-- $L$ sets how much the boundary *can* bend, and $C$ how much it *will*.
-- Scale the features and choose the settings without the test rows.
-- With equal costs, the majority wins. The rest of the course is about that.
+- An ELM is a neural network with one hidden layer. Its input weights and biases are random and fixed.
+- Its output weights come from ridge regression, which is one linear system. For large $C$, they
+  approach $H^+ T$.
+- More neurons allow a more complex decision boundary. A smaller $C$ makes it smoother.
+- Scale the features and choose the hyperparameters without using the test rows.
+- When all rows count equally, the model neglects the minority. The next lessons correct this.
 
 ## Sources
 
-- Huang, Zhu and Siew, "Extreme Learning Machine: Theory and Applications", *Neurocomputing*, 2006.
+- Huang, Zhu and Siew, "Extreme Learning Machine: Theory and Applications", *Neurocomputing*, 2006,
+  gives the form with the pseudo-inverse.
 - Huang, Zhou, Ding and Zhang, "Extreme Learning Machine for Regression and Multiclass
   Classification", 2012, gives the form with $C$.
 - Li's equation (2-4) omits the inverse, and (2-5) has $H^\top H$ where the dual needs $HH^\top$.
@@ -488,15 +621,17 @@ Next: [03 · Weighted ELM](03_weighted_elm.ipynb)
 
 # %% tags=["claims"]
 gaps = training - validation
-claim("the training score pulls away", gaps[-5:].min() > gaps[:11].max() + 0.05)
+claim("the training score is far above", gaps[-5:].min() > gaps[:11].max() + 0.05)
 stuck = model.hidden(X * [1000, 1])
 claim(
-    "the papers' range, 100 units and $C = 2^8$",
+    "the papers' range, 100 neurons and $C = 2^8$",
     ELM().n_hidden,
     ELM().C == 2**8,
     ELM().weight_range == 1,
 )
-claim("nearly every unit is stuck", np.mean(np.minimum(stuck, 1 - stuck) < 0.01) > 0.9)
+claim("nearly every neuron's output is", np.mean(np.minimum(stuck, 1 - stuck) < 0.01) > 0.9)
 claim("learns from its 330 **training rows**, of which 30 are minority", len(y), y.sum())
-claim('about what "always majority" scored', (abs(yeast["accuracy"] - 0.966) < 0.015).all())
+always_majority = np.mean(elmlab.load_dataset("yeast4")[1] == "negative")
+claim("would score 0.97 too", always_majority, np.allclose(yeast["accuracy"], 0.97, atol=0.015))
+claim("eight measurements", elmlab.load_dataset("yeast4")[0].shape[1] == 8)
 claim("most of the minority is missed", (yeast["minority recall"] < 0.5).all())

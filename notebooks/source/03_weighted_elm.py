@@ -1,12 +1,12 @@
 # %% [markdown]
 """
-# 03 · Weighted ELM: give each class an equal say
+# 03 · Weighted ELM: make the classes count equally
 
-**The question.** ELM neglects the minority because the majority has more rows to be wrong about.
-What if a rare row's error cost more?
+**The question.** ELM neglects the minority because most terms in its objective come from the
+majority. What if an error on a minority row counted more?
 
-In this lesson you derive least squares with a cost for each row. It is the one solver behind every
-method in the course. You also meet a cheaper trick that does nearly as well.
+In this lesson you derive least squares with a weight for each row, which every later method uses. You
+also meet a simpler method that does nearly as well.
 """
 
 # %%
@@ -23,6 +23,7 @@ from elmlab.teaching import (
     draw_scene,
     held_out_scores,
     show_source,
+    tally,
 )
 from support import lesson03 as lesson
 
@@ -34,51 +35,58 @@ Picture(
     draw_scene,
     scene=Scene(lesson.outputs_panel(problem, elm, threshold=0)),
     size=(8.4, 2.9),
-    caption="ELM does tell the classes apart, but the majority drags many minority outputs below zero.",
+    caption="ELM gives the minority higher outputs, but many of them are still below the threshold of zero.",
 )
 
 # %% [markdown]
 r"""
-## A cost for each row
+## A weight for each row
 
-Let row $i$ have its own cost $c_i$. With $h(x_i)$ for row $i$ of $H$, we minimise
+Give row $i$ a **weight** $w_i$, which scikit-learn calls a **sample weight**. It is not one of the
+network's weights: it says how much the row counts in training. With $h(x_i)$ for row $i$ of $H$, we
+minimise
 
-$$\tfrac12 \lVert \beta \rVert^2 + \tfrac12 \sum_i c_i \big(h(x_i)\beta - t_i\big)^2 .$$
+$$\tfrac12 \lVert \beta \rVert^2 + \tfrac12 \sum_i c_i \big(h(x_i)\beta - t_i\big)^2 ,
+\qquad c_i = C w_i .$$
 
-This needs no new solver. Move the cost inside the square, where it becomes a square root:
+This is **weighted least squares** with regularisation. You can think of $c_i$ as the row's own $C$.
+
+We need no new solver. Move $c_i$ inside the square:
 $c_i (h(x_i)\beta - t_i)^2 = (\sqrt{c_i}\,h(x_i)\beta - \sqrt{c_i}\,t_i)^2$. So multiply row $i$ of
-both $H$ and $T$ by $\sqrt{c_i}$, and call the results $A$ and $B$. What is left is lesson 02's
+both $H$ and $T$ by $\sqrt{c_i}$, and call the results $A$ and $B$. This gives lesson 02's
 problem with $C = 1$:
 
 $$\beta = (I + A^\top A)^{-1} A^\top B .$$
 
-Plain ELM is the case $c_i = C$. The **weighted ELM**, or WELM, divides by the size of the row's
-class. If row $i$ has the label $y_i$, and that class has $N_{y_i}$ rows, then
+Plain ELM has $w_i = 1$. The **weighted ELM**, or WELM, gives all rows of a class the same
+**class weight**. If row $i$ is in a class of $N_c$ rows, then
 
-$$c_i = \frac{C}{N_{y_i}}.$$
+$$w_i = \frac{1}{N_c}.$$
 
-Every class's costs then add up to $C$, however many rows it has. We write this cost
-$C / N_c$ for short, with $N_c$ for the size of a class. It is **scheme W1**. A second
-scheme, **W2**, goes further: it multiplies the cost by $0.618$ in any class of more than average
-size. Its authors took the number from the golden ratio, and nothing in the mathematics requires it.
+The weights of each class then sum to one, whatever its size. This is **scheme W1**. **Scheme W2** also
+multiplies the weight by $0.618$ in every class of more than average size. That number is the inverse
+of the golden ratio. It is the authors' choice, and is not derived.
+
+Training in which some errors count more is called **cost-sensitive learning**. That is why the
+library's code calls the $c_i$ `costs`.
 """
 
 
 # %%
-def ridge(H, T, costs):
-    roots = np.sqrt(costs)
+def ridge(H, T, row_C):  # row_C holds cᵢ = C wᵢ for each row
+    roots = np.sqrt(row_C)
     A, B = roots[:, None] * H, roots * T
     return np.linalg.solve(np.eye(H.shape[1]) + A.T @ A, A.T @ B)
 
 
 C = 2**8
 class_sizes = np.bincount(y)  # 300 and 30
-costs = C / class_sizes[y]  # each row looks up the size of its own class
+weights = 1 / class_sizes[y]  # each row looks up the size of its own class
 H, T = elm.hidden(X), np.where(y == 1, 1.0, -1.0)
-beta = ridge(H, T, costs)
+beta = ridge(H, T, C * weights)
 
 welm = WELM(n_hidden=50, C=C, weight_range=4, random_state=0).fit(X, y)
-print(f"Total cost: majority {costs[y == 0].sum():.0f}, minority {costs[y == 1].sum():.0f}")
+print(f"Total weight: majority {weights[y == 0].sum():.0f}, minority {weights[y == 1].sum():.0f}")
 print("The same as the library's:", np.allclose(beta, welm.beta_[:, 0]))
 
 # %%
@@ -86,14 +94,14 @@ show_source(WELM)
 
 # %% [markdown]
 """
-With the same `random_state`, the two models have the same units. Any difference between them comes
-from the costs.
+With the same `random_state`, ELM and WELM have the same hidden layer. So any difference between them
+comes from the class weights.
 
-## Lab: the boundary moves
+## Lab: the decision boundary moves
 
-**Predict.** Which way will WELM's boundary move from ELM's, and which recall will pay for it? Can
-more units make WELM worse? Then, at the starting settings, add one stray minority row at
-$(0, -0.8)$, just below the lowest of the majority. Which boundary takes it in?
+**Predict.** In which direction will WELM move the decision boundary, and which recall will fall? Can
+more neurons make WELM worse? Then, at the starting settings, add a minority outlier at
+$(0, -0.8)$. Which model predicts "minority" there?
 """
 
 
@@ -111,7 +119,7 @@ LiveLab(
     C=controls.C_slider(),
     L=controls.L_slider(),
     scheme=controls.menu("scheme", ["W1", "W2"]),
-    caption="With the lesson's rows, at any setting, WELM finds more of the minority than ELM does, "
+    caption="With the original rows, at any setting, WELM finds more of the minority than ELM does, "
     "and less of the majority.",
 )
 
@@ -120,18 +128,17 @@ LiveLab(
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
 The minority's region grows. At the starting settings, minority recall rises from 0.44 to 0.86,
-majority recall falls from 0.97 to 0.89, and G-mean rises from 0.65 to 0.88. W2 pushes a little
-further in the same direction. This draw is no fluke: the mean G-mean over 20 draws rises from 0.59
+majority recall falls from 0.97 to 0.89, and G-mean rises from 0.65 to 0.88. W2 moves the boundary a
+little further. The gain is not due to chance: the mean G-mean over 20 repetitions rises from 0.59
 to 0.86.
 
 $C$ still matters. G-mean is 0.62 at the far left, where WELM underfits, and 0.81 at the far right,
-where it overfits. Many units overfit only when $C$ is large too. With $C = 2^{30}$, G-mean is 0.89
-for 15 units and 0.73 for 200. Up to $C = 2^{12}$, the most units come within 0.01 of the best
-number.
+where it overfits. Many neurons overfit only when $C$ is large too. With $C = 2^{30}$, G-mean is 0.89
+for 15 neurons and 0.73 for 200. Up to $C = 2^{12}$, the largest $L$ scores within 0.01 of the best $L$.
 
-Both boundaries move towards the stray row, but only WELM's takes it in. Point at the row: in WELM
-it costs about ten times as much as its neighbours. Weights make every minority row louder,
-including one whose label is a mistake.
+Both boundaries move towards the outlier, but only WELM predicts "minority" there. Point at the row:
+in WELM, its weight is about ten times that of a majority row. Class weights give every minority row
+more influence, including a row whose label is wrong.
 
 </details>
 """
@@ -157,54 +164,54 @@ def recalls_everywhere(weights):
 
 
 (plain, weighted), further = on_screen(), on_screen(scheme="W2")[1]
-claim("drags many minority outputs below zero", plain.minority_recall < 0.6)
+claim("many of them are still below the threshold", plain.minority_recall < 0.6)
 claim("minority recall rises from 0.44 to 0.86", plain.minority_recall, weighted.minority_recall)
 claim("majority recall falls from 0.97 to 0.89", plain.majority_recall, weighted.majority_recall)
 claim("G-mean rises from 0.65 to 0.88", plain.gmean, weighted.gmean)
 claim(
-    "W2 pushes a little further",
+    "W2 moves the boundary a little further",
     further.minority_recall > weighted.minority_recall,
     further.majority_recall < weighted.majority_recall,
 )
 usual = mean_gmean(WELM)
-claim("the mean G-mean over 20 draws rises from 0.59 to 0.86", 20, mean_gmean(ELM), usual)
+claim("the mean G-mean over 20 repetitions rises from 0.59 to 0.86", 20, mean_gmean(ELM), usual)
 claim("G-mean is 0.62 at the far left", on_screen(C=2**-5)[1].gmean)
 claim("0.81 at the far right", on_screen(C=2**30)[1].gmean)
 few, many = (on_screen(2**30, L)[1].gmean for L in (15, 200))
-claim("G-mean is 0.89 for 15 units and 0.73 for 200", few, 15, many, 200)
+claim("G-mean is 0.89 for 15 neurons and 0.73 for 200", few, 15, many, 200)
 unweighted = recalls_everywhere([1, 1])
 changes = [recalls_everywhere([factor / 300, 1 / 30]) - unweighted for factor in (1, 0.618)]
 gmeans = np.sqrt((unweighted + changes[0]).prod(axis=1)).reshape(-1, 36)[:, :18]  # L by C
-claim("the most units come within 0.01 of the best", 0.01, (gmeans - gmeans[-1]).max() < 0.01)
+claim("scores within 0.01 of the best", 0.01, (gmeans - gmeans[-1]).max() < 0.01)
 claim(
     "at any setting, WELM finds more of the minority than ELM does, and less of the majority",
     (np.sign(changes) == [1, -1]).all(),
 )
-stray, shared = [[0, -0.8]], dict(n_hidden=50, weight_range=4, random_state=0)
+outlier, shared = [[0, -0.8]], dict(n_hidden=50, weight_range=4, random_state=0)
 claim(
-    "only WELM's takes it in",
-    welm.predict(stray)[0] == 0,
-    WELM(**shared).fit([*X, *stray], [*y, 1]).predict(stray)[0] == 1,
-    ELM(**shared).fit([*X, *stray], [*y, 1]).predict(stray)[0] == 0,
+    'only WELM predicts "minority" there',
+    welm.predict(outlier)[0] == 0,
+    WELM(**shared).fit([*X, *outlier], [*y, 1]).predict(outlier)[0] == 1,
+    ELM(**shared).fit([*X, *outlier], [*y, 1]).predict(outlier)[0] == 0,
 )
 claim("precision falls from 0.63 to 0.43", plain.precision, weighted.precision)
 
 # %% [markdown]
 """
-## Nothing is free
+## Recall rises, and precision falls
 
-The majority is ten times larger, so a small share of it makes many false alarms. From ELM to WELM,
-precision falls from 0.63 to 0.43, as the next lab shows: most of WELM's alarms are false. That may
-be a fine price for a screening test, and a poor one for a spam filter. Weighting moves errors from
-one class to the other. It does not remove them.
+The majority is ten times larger, so even a small false positive rate gives many false positives. From
+ELM to WELM, precision falls from 0.63 to 0.43: most of WELM's positive predictions are wrong. That may
+be acceptable for a medical screening test, but not for a spam filter. Weighting does not remove
+errors. It exchanges false negatives for false positives.
 
-## Lab: or just move the threshold
+## Lab: move the threshold instead
 
-Look again at the first picture. ELM's outputs already put the classes in order, and only the cut
-at zero is badly placed. So keep ELM, and answer "minority" wherever its output passes some lower
-threshold.
+Look again at the first picture. ELM already gives higher outputs to the minority. Only the threshold
+of zero is badly placed. So keep the fitted ELM, and predict "minority" wherever its output is above a
+lower threshold. This is called **threshold moving**.
 
-**Predict.** Where should that threshold be, and how close will it come to WELM?
+**Predict.** Where should that threshold be, and how close will the G-mean come to WELM's?
 """
 
 
@@ -216,24 +223,24 @@ def threshold_lab(problem, threshold):
     return lesson.threshold_scene(problem, elm, threshold, rival=welm)
 
 
-cut = LiveLab(
+moved_threshold = LiveLab(
     threshold_lab,
     problem=controls.editable(problem),
     threshold=controls.slider("threshold", [step / 20 for step in range(-22, 7)], start=0.0),
     caption="The lower ELM's threshold, the larger the minority's region. The fit does not change.",
 )
-cut
+moved_threshold
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-Near the average target, which is (30 − 300) / 330, or −0.82. With the slider at −0.8, ELM's G-mean
-is 0.88, and so is WELM's. Over 20 draws, with the threshold at the average target, ELM's mean is
-0.85, against WELM's 0.86.
+It should be near the mean target, which is (30 − 300) / 330, or −0.82. With the slider at −0.8, ELM's
+G-mean is 0.88, and so is WELM's. Over 20 repetitions, with the threshold at the mean target, ELM's mean
+is 0.85, against WELM's 0.86.
 
-So when a paper shows a new method beating plain ELM at G-mean, ask whether it also beats ELM with
-a moved threshold.
+So threshold moving is a good **baseline**: a simple method that a new method must beat. When a paper
+beats plain ELM in G-mean, ask whether it also beats this baseline.
 
 </details>
 """
@@ -253,13 +260,13 @@ claim("ELM's mean is 0.85, against WELM's 0.86", over_draws(moved_gmean).mean(),
 
 # %% [markdown]
 r"""
-## Why the two agree
+## Why the two methods agree
 
-Imagine very many rows at one point $x$. A share $P = P(\text{minority} \mid x)$ of them has the
-target $+1$, and the rest have $-1$. Suppose that the model can bend enough to give that point any
-output $f$ that it likes. Which will it choose? Take a pencil.
+Imagine very many rows at one point $x$. A fraction $P = P(\text{minority} \mid x)$ of them has the
+target $+1$, and the rest have $-1$. Suppose that the model is flexible enough to give this point any
+output $f$. Which output will training choose? Try each step on paper.
 
-**Step 1.** Write the rows' mean squared error, as a function of $f$.
+**Step 1.** Write the mean squared residual of these rows, as a function of $f$.
 
 <details><summary>Show step 1</summary>
 
@@ -267,7 +274,7 @@ $$E(f) = P\,(f - 1)^2 + (1 - P)(f + 1)^2 .$$
 
 </details>
 
-**Step 2.** Find the $f$ that makes it least. When is that output positive?
+**Step 2.** Find the $f$ that minimises it. When is that output positive?
 
 <details><summary>Show step 2</summary>
 
@@ -275,63 +282,63 @@ $E'(f) = 2P(f - 1) + 2(1 - P)(f + 1) = 2\,(f - 2P + 1)$, which is zero at
 
 $$f = 2P - 1 .$$
 
-That is the rows' average target. It is positive when $P > \tfrac12$, so ELM imitates lesson 01's
-threshold of one half.
+That is the mean target of these rows. It is positive when $P > \tfrac12$, so ELM approximates the
+Bayes classifier of lesson 01.
 
 </details>
 
-**Step 3.** Now let a minority row cost $c_+$, and a majority row $c_-$. Do both steps again.
+**Step 3.** Now give the minority the class weight $w_+$, and the majority $w_-$. Do both steps again.
 
 <details><summary>Show step 3</summary>
 
-$E(f) = c_+ P\,(f - 1)^2 + c_- (1 - P)(f + 1)^2$. Its slope is zero where
-$c_+ P\,(f - 1) + c_- (1 - P)(f + 1) = 0$, which gives
+$E(f) = w_+ P\,(f - 1)^2 + w_- (1 - P)(f + 1)^2$. Its derivative is zero where
+$w_+ P\,(f - 1) + w_- (1 - P)(f + 1) = 0$, which gives
 
-$$f = \frac{c_+ P - c_- (1 - P)}{c_+ P + c_- (1 - P)} .$$
+$$f = \frac{w_+ P - w_- (1 - P)}{w_+ P + w_- (1 - P)} .$$
 
-That is positive when $c_+ P > c_- (1 - P)$, or $P > c_- / (c_+ + c_-)$. The costs have moved the
-threshold.
+That is positive when $w_+ P > w_- (1 - P)$, or $P > w_- / (w_+ + w_-)$. So the weights move the
+threshold on $P$.
 
 </details>
 
-**Step 4.** There are $N_+$ minority rows and $N_-$ majority rows. Put in W1's costs, and find the
-threshold on $P$. What is plain ELM's output there?
+**Step 4.** There are $N_+$ minority rows and $N_-$ majority rows. Put in W1's weights, and find the
+threshold on $P$. What is plain ELM's output at that $P$?
 
 <details><summary>Show step 4</summary>
 
-With $c_+ = C / N_+$ and $c_- = C / N_-$, multiply top and bottom by $N_+ N_- / C$:
+With $w_+ = 1 / N_+$ and $w_- = 1 / N_-$, multiply the numerator and the denominator by $N_+ N_-$:
 
-$$\frac{c_-}{c_+ + c_-} = \frac{N_+}{N_- + N_+} = \frac{N_+}{N} .$$
+$$\frac{w_-}{w_+ + w_-} = \frac{N_+}{N_- + N_+} = \frac{N_+}{N} .$$
 
-That is the minority's share of the rows, which was lesson 01's best threshold. ELM's output there
-is $2N_+/N - 1 = (N_+ - N_-)/N$: the average of all the targets.
+That is the minority's fraction of the rows, which was lesson 01's threshold for the best boundary.
+ELM's output there is $2N_+/N - 1 = (N_+ - N_-)/N$: the mean of all the targets.
 
 </details>
 
-So ELM's output estimates $2P - 1$. Weights bend that line, so that it crosses zero at the
-minority's share. Weighting and moving the threshold aim at the very same boundary.
+So ELM's output estimates $2P - 1$. Class weights change this straight line into a curve that crosses
+zero at $P = N_+/N$. Weighting and threshold moving therefore estimate the same decision boundary.
 
-To check the steps, give our solver rows that all lie at one point. Then try the real models, with a
-hundred times the rows. We know each test row's true $P$, because we know the densities.
+To check the steps, we give our solver rows that all lie at one point. Then we fit the real models to a
+hundred times more rows. We know each test row's true $P$, because we know the densities.
 """
 
 
 # %%
-def ideal_output(P, c_plus, c_minus):
-    return (c_plus * P - c_minus * (1 - P)) / (c_plus * P + c_minus * (1 - P))
+def ideal_output(P, w_plus, w_minus):
+    return (w_plus * P - w_minus * (1 - P)) / (w_plus * P + w_minus * (1 - P))
 
 
-def output_at_one_point(n_minority, n_majority, c_plus, c_minus):
+def output_at_one_point(n_minority, n_majority, w_plus, w_minus):
     T = np.repeat([1.0, -1.0], [n_minority, n_majority])
-    costs = 1e9 * np.where(T > 0, c_plus, c_minus)  # so large that the penalty does not count
-    return ridge(np.ones((len(T), 1)), T, costs)[0]  # with one constant unit, β is the output
+    row_C = 1e9 * np.where(T > 0, w_plus, w_minus)  # so large that the penalty has no effect
+    return ridge(np.ones((len(T), 1)), T, row_C)[0]  # with one constant neuron, β is the output
 
 
 equal, unequal = output_at_one_point(30, 70, 1, 1), output_at_one_point(30, 70, 10, 1)
-at_the_share = output_at_one_point(1, 10, C / 30, C / 300)
+at_threshold = output_at_one_point(1, 10, 1 / 30, 1 / 300)
 print("Steps 1 and 2. The output equals 2P − 1:", np.isclose(equal, 2 * 0.3 - 1))
-print("Step 3. With costs, it equals the formula:", np.isclose(unequal, ideal_output(0.3, 10, 1)))
-print("Step 4. At the minority's share, W1's output equals 0:", np.isclose(at_the_share, 0))
+print("Step 3. With weights, it equals the formula:", np.isclose(unequal, ideal_output(0.3, 10, 1)))
+print("Step 4. At P = N₊ / N, W1's output equals 0:", np.isclose(at_threshold, 0))
 
 many_rows = make_imbalanced(30_000, 3_000, random_state=0)
 flexible = dict(n_hidden=100, C=2**24, weight_range=4, random_state=0)
@@ -348,13 +355,13 @@ Picture(
     P=P,
     outputs=outputs,
     ideal=ideal,
-    caption="With many rows, each model's outputs gather round the curve that we derived for it.",
+    caption="With many rows, each model's outputs lie close to the curve that we derived for it.",
 )
 
 # %% [markdown]
 r"""
-An output is only an estimate. Some lie beyond $\pm 1$, where no probability could put them, and
-with few rows they stray much further. Lesson 15 turns outputs into probabilities.
+An output is only an estimate. Some outputs lie beyond $\pm 1$, which no probability can give. With
+few training rows, they are much further from the curve. Lesson 15 turns outputs into probabilities.
 """
 
 
@@ -364,15 +371,15 @@ def distance(output, curve):
 
 
 claim(
-    "each model's outputs gather round the curve that we derived for it",
+    "each model's outputs lie close to the curve that we derived for it",
     *(distance(outputs[name], ideal[name]) < 0.1 for name in outputs),
     distance(outputs["ELM"], ideal["WELM"]) > 0.2,
     distance(outputs["WELM"], ideal["ELM"]) > 0.2,
 )
-claim("Some lie beyond", *(abs(output).max() > 1 for output in outputs.values()))
+claim("Some outputs lie beyond", *(abs(output).max() > 1 for output in outputs.values()))
 few = {M.__name__: M(**flexible).fit(X, y).decision_function(problem.X_test) for M in (ELM, WELM)}
 claim(
-    "with few rows they stray much further",
+    "they are much further from the curve",
     *(distance(few[name], ideal[name]) > 2 * distance(outputs[name], ideal[name]) for name in few),
 )
 
@@ -380,7 +387,7 @@ claim(
 """
 ## Real data
 
-Back to `yeast4`, where ELM missed most of the minority.
+We return to `yeast4`, where ELM missed most of the minority.
 """
 
 # %%
@@ -396,13 +403,13 @@ yeast
 
 # %% [markdown]
 """
-It is the same trade. WELM finds most of the minority, its accuracy is lower than ELM's, and most
-of its alarms are false.
+We see the same trade-off. WELM finds most of the minority, but its accuracy is lower than ELM's, and
+most of its positive predictions are false.
 
 ## Exercises
 
 **1. By hand.** A training set has 900 majority rows and 100 minority rows. At some point $x$, one
-row in four is minority. Which outputs do ELM and WELM, with scheme W1, aim for there?
+row in four is minority. What are the ideal outputs there, for ELM and for WELM with scheme W1?
 """
 
 # %%
@@ -412,23 +419,23 @@ lesson.two_outputs.check(two_outputs)
 
 # %% [markdown]
 """
-**2. Reach a goal.** Your users will put up with a false alarm for each true one, and no more. In
-the threshold lab, keep ELM's precision at $0.5$ or above, with a minority recall of at least $0.7$.
+**2. Reach a goal.** Your users accept at most one false positive for each true positive. In
+the threshold lab, keep ELM's precision at $0.5$ or above, with a minority recall of at least $0.6$.
 """
 
 # %%
-lesson.honest_alarms.check(cut)
+lesson.enough_precision.check(moved_threshold)
 
 # %% [markdown]
 """
-**3. Find the bug.** This is the weighted solve in its dual form, as a paper might print it. It is
-right whenever every cost is 1, so a careless test would pass it. Mend it.
+**3. Find the bug.** This is weighted least squares in its dual form. It is right when every $c_i$
+is 1, so a careless test would not find the bug. Fix it.
 """
 
 
 # %%
-def weighted_dual_beta(H, T, costs):
-    A = np.sqrt(costs)[:, None] * H
+def weighted_dual_beta(H, T, row_C):
+    A = np.sqrt(row_C)[:, None] * H
     return A.T @ np.linalg.solve(np.eye(len(A)) + A @ A.T, T)
 
 
@@ -436,18 +443,17 @@ lesson.weighted_dual_beta.check(weighted_dual_beta)
 
 # %% [markdown]
 """
-**4. Write it.** Write the row costs of scheme W2, for any number of classes. A class is of more
+**4. Write it.** Return each row's weight $w_i$ in scheme W2, for any number of classes. A class is of more
 than average size when $N_c > N/m$, for $N$ rows in $m$ classes. The labels are $0$ to $m - 1$.
 """
 
 
 # %%
-def w2_costs(y, C):
-    """Return a cost for each row."""
+def w2_weights(y):
     return ...
 
 
-lesson.w2_costs.check(w2_costs)
+lesson.w2_weights.check(w2_weights)
 
 # %% [markdown]
 """
@@ -458,20 +464,28 @@ lesson.w2_costs.check(w2_costs)
 lesson.quiz
 
 # %% [markdown]
+"""
+## Your progress
+"""
+
+# %%
+tally(lesson)
+
+# %% [markdown]
 r"""
 ## What to remember
 
-- To give a row the cost $c_i$, multiply it and its target by $\sqrt{c_i}$.
-- WELM's costs, $C / N_c$, give each class the same total.
-- It buys minority recall with precision.
-- ELM's output estimates $2P - 1$, and costs move the value of $P$ at which it is zero.
-- Moving ELM's threshold does nearly as well, so that is the baseline to beat.
+- To give a row the weight $w_i$, multiply its row of $H$ and its target by $\sqrt{C w_i}$.
+- WELM's class weights, $1 / N_c$, give each class the same total weight.
+- Minority recall rises, while specificity and precision fall.
+- ELM's output estimates $2P - 1$. Class weights change the $P$ at which the output is zero.
+- Threshold moving does nearly as well, so use it as a baseline.
 
 ## Sources
 
 - Zong, Huang and Chen, "Weighted Extreme Learning Machine for Imbalance Learning",
   *Neurocomputing*, 2013.
-- Li's section 2.3 puts W2's factor on the minority. It belongs on the majority.
+- Li's section 2.3 applies W2's factor to the minority. It should be applied to the majority.
 
 Next: [04 · CCR-ELM](04_ccr_elm.ipynb)
 """
@@ -480,4 +494,4 @@ Next: [04 · CCR-ELM](04_ccr_elm.ipynb)
 on_yeast = yeast.loc["WELM, W1"]
 claim("WELM finds most of the minority", on_yeast["minority recall"] > 0.5)
 claim("its accuracy is lower than ELM's", on_yeast["accuracy"] < yeast.loc["ELM", "accuracy"])
-claim("most of its alarms are false", on_yeast["precision"] < 0.5)
+claim("most of its positive predictions are false", on_yeast["precision"] < 0.5)

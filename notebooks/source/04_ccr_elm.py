@@ -1,12 +1,12 @@
 # %% [markdown]
 """
-# 04 · CCR-ELM: a cost for each class
+# 04 · CCR-ELM: a regularisation parameter for each class
 
-**The question.** WELM fixes the ratio of the two costs at the ratio of the class sizes. What if
-you want some other trade between the two recalls?
+**The question.** In WELM, the class sizes fix the ratio of the class weights. What if you want a
+different trade-off between sensitivity and specificity?
 
-In this lesson you set each class's cost yourself, and map G-mean over both. You also learn to test
-a printed formula, because the one in Li's paper does not do what it says.
+In this lesson you choose a $C$ for each class, and plot G-mean against both. You also learn to test
+a published formula, because the one in Li's paper is wrong.
 """
 
 # %%
@@ -22,6 +22,7 @@ from elmlab.teaching import (
     draw_problem,
     held_out_scores,
     show_source,
+    tally,
 )
 from support import lesson04 as lesson
 
@@ -35,30 +36,31 @@ Picture(
     elm=ELM(C=2**8, **shared).fit(X, y),
     welm=WELM(C=2**8, **shared).fit(X, y),
     size=(8.4, 3.1),
-    caption="ELM and WELM are just two points on a whole curve of possible trades.",
+    caption="ELM and WELM are two points on a curve of possible trade-offs.",
 )
 
 # %% [markdown]
 r"""
-## Two costs
+## Two regularisation parameters
 
-**Class-specific cost regulation**, or CCR-ELM, gives the minority a cost $C_+$ and the majority a
-cost $C_-$, and leaves both to you. Write $H_+$ and $T_+$ for the minority's rows of $H$ and $T$,
-and $H_-$ and $T_-$ for the majority's. The objective is
+The **class-specific cost regulation** ELM, or CCR-ELM, has two hyperparameters in place of $C$: $C_+$
+for the minority, and $C_-$ for the majority. Write $H_+$ and $T_+$ for the minority's rows of $H$ and
+$T$, and $H_-$ and $T_-$ for the majority's. The objective is
 
 $$\tfrac12 \lVert \beta \rVert^2
 + \tfrac{C_+}{2} \lVert H_+\beta - T_+ \rVert^2
 + \tfrac{C_-}{2} \lVert H_-\beta - T_- \rVert^2 .$$
 
-This is lesson 03's problem, with $c_i = C_+$ or $C_-$. Each class adds a term to the gradient,
-as the one error term did in lesson 02. Setting it to zero gives
+This is lesson 03's problem, with $c_i = C_+$ or $C_-$. Each class adds a term to the gradient, like
+the residual term of lesson 02. Setting the gradient to zero gives a **closed-form solution**, which is
+a formula that needs no iteration:
 
 $$\beta = \left(I + C_+ H_+^\top H_+ + C_- H_-^\top H_-\right)^{-1}
 \left(C_+ H_+^\top T_+ + C_- H_-^\top T_-\right).$$
 
-What matters most is the **cost ratio**, $C_+ / C_-$. Equal costs give ELM,
-and a ratio of $N_- / N_+$ gives WELM, where $N_-$ and $N_+$ are the sizes of the classes. In the
-library, `class_C` maps each label to its cost.
+The ratio $C_+ / C_-$ is the ratio of the class weights. A ratio of one gives ELM. A ratio of
+$N_- / N_+$ gives WELM, where $N_-$ and $N_+$ are the sizes of the classes. In the library, `class_C`
+maps each label to its $C$.
 """
 
 # %%
@@ -78,37 +80,36 @@ show_source(CCRELM)
 
 # %% [markdown]
 r"""
-## The formula in print
+## The formula in the paper
 
-Li's paper states the same objective, and then gives a different solution:
+Li's paper states the same objective, but prints a different solution:
 
 $$\beta = \left(\frac{I}{C_+} + \frac{I}{C_-} + H^\top H\right)^{-1} H^\top T .$$
 
-Which is right? You need not take anyone's word. The true minimiser has the lowest objective, and
-the gradient there is zero. Both take a line to check.
+We call this the "printed" solution, and ours the "exact" one. You can check which is right. The true
+minimiser has the lowest objective, and its gradient is zero.
 """
 
 # %%
 printed = np.linalg.solve(np.eye(50) / C_plus + np.eye(50) / C_minus + H.T @ H, H.T @ T)
-costs = np.where(y == 1, C_plus, C_minus)
+row_C = np.where(y == 1, C_plus, C_minus)
 
 for name, beta in {"exact": exact, "printed": printed}.items():
-    errors = H @ beta - T
-    objective = (beta @ beta + costs @ errors**2) / 2
-    gradient = beta + H.T @ (costs * errors)
-    is_flat = np.allclose(gradient, 0, atol=1e-5)
-    print(f"{name:>8}: objective {objective:6.0f}, gradient is zero: {is_flat}")
+    residuals = H @ beta - T
+    objective = (beta @ beta + row_C @ residuals**2) / 2
+    gradient = beta + H.T @ (row_C * residuals)
+    is_zero = np.allclose(gradient, 0, atol=1e-5)
+    print(f"{name:>8}: objective {objective:6.0f}, gradient is zero: {is_zero}")
 
 # %% [markdown]
 """
-The printed formula does not minimise the objective. Now that you know, you can see why: nothing
-in it says which rows are the minority's. The library keeps it as `solution="printed"`, so that we
-can see what it does.
+The printed formula does not minimise the objective. The reason is that it never uses which class has
+which $C$. The library offers it as `solution="printed"`, so that we can see what it does.
 
-## Lab: two costs, two formulas
+## Lab: the two formulas
 
-**Predict.** Raise the minority's cost far above the majority's. What happens to each boundary?
-Then swap the two costs.
+**Predict.** Raise $C_+$ far above $C_-$. What happens to each decision boundary? Then swap the two
+values.
 """
 
 
@@ -122,29 +123,29 @@ def ccr_lab(problem, C_minus, C_plus, L):
     )
 
 
-two_costs = LiveLab(
+two_formulas = LiveLab(
     ccr_lab,
     problem=controls.editable(problem),
     C_minus=controls.C_slider(5, "majority C₋"),
     C_plus=controls.C_slider(8, "minority C₊"),
     L=controls.L_slider(),
-    caption="The exact solution knows which cost belongs to which class. "
-    "The printed one does not: swap the costs, and it stays as it is.",
+    caption="If you swap unequal values of C₊ and C₋, the exact solution changes. "
+    "The printed one stays the same.",
 )
-two_costs
+two_formulas
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-The exact boundary closes in on the majority as $C_+$ rises. Leave $C_-$ at $2^5$, and set $C_+$ to
-$2^5$, then $2^8$, then $2^{12}$. Its G-mean is 0.64, then 0.86, then 0.81: there is such a thing as
-too much. The means over 20 draws are 0.58, 0.86 and 0.78.
+As $C_+$ rises, the exact boundary moves into the majority. Leave $C_-$ at $2^5$, and set $C_+$ to
+$2^5$, then $2^8$, then $2^{12}$. Its G-mean is 0.64, then 0.86, then 0.81: the ratio can be too
+large. The means over 20 repetitions are 0.58, 0.86 and 0.78.
 
-Meanwhile the printed boundary hardly moves, and its G-mean stays at 0.64. Point at a row of each
-class, and you find that they cost the same. The formula's two terms in $I$ simply add, so it is
-plain ELM with another $C$, which the smaller cost decides. It does move if you lower that one.
-Swapping the costs does not change it at all.
+The printed boundary hardly moves, and its G-mean stays at 0.64. Point at a row of each class in that
+picture: they have the same weight. The formula's two terms in $I$ add up to one term, so it is plain
+ELM with another $C$. That $C$ depends mainly on the smaller of the two values, so the boundary does
+move if you lower that one. Swapping the values does not change it at all.
 
 </details>
 """
@@ -154,8 +155,8 @@ from tools.claims import claim, mean_gmean
 
 claim(
     "The printed formula does not minimise the objective",
-    printed @ printed + costs @ (H @ printed - T) ** 2
-    > exact @ exact + costs @ (H @ exact - T) ** 2,
+    printed @ printed + row_C @ (H @ printed - T) ** 2
+    > exact @ exact + row_C @ (H @ exact - T) ** 2,
 )
 
 
@@ -165,21 +166,22 @@ def on_screen(exponent):
 
 claim("Its G-mean is 0.64, then 0.86, then 0.81", *(on_screen(e)[0] for e in (5, 8, 12)))
 means = [mean_gmean(CCRELM, class_C={0: 32, 1: 2**e}) for e in (5, 8, 12)]
-claim("The means over 20 draws are 0.58, 0.86 and 0.78", 20, *means)
+claim("The means over 20 repetitions are 0.58, 0.86 and 0.78", 20, *means)
 for exponent in (5, 6, 8, 12, 30):
     claim("its G-mean stays at 0.64", on_screen(exponent)[1])
-claim("they cost the same", np.ptp(two_costs.scene.panels[1].facts["cost"]) == 0)
-claim("It does move if you lower that one", on_screen(-5)[1] < 0.1)
+claim("they have the same weight", np.ptp(two_formulas.scene.panels[1].facts["C × weight"]) == 0)
+claim("does move if you lower that one", on_screen(-5)[1] < 0.1)
 swapped = CCRELM(class_C={0: C_plus, 1: C_minus}, solution="printed", **shared).fit(X, y)
-claim("Swapping the costs does not change it at all", np.allclose(swapped.beta_[:, 0], printed))
+claim("Swapping the values does not change it at all", np.allclose(swapped.beta_[:, 0], printed))
 as_elm = ELM(C=1 / (1 / C_plus + 1 / C_minus), **shared).fit(X, y)
 claim("it is plain ELM with another", np.allclose(as_elm.beta_[:, 0], printed))
 
 # %% [markdown]
 """
-## The whole map
+## G-mean for every pair of values
 
-Two costs can be mapped. Each square below is one fit, shaded by its test G-mean.
+The next picture is a **heatmap**: a table with a colour for each number. Each square is one fitted
+model, and its colour shows the test G-mean.
 """
 
 # %%
@@ -204,10 +206,10 @@ Picture(
 
 # %% [markdown]
 """
-Moving along the band scales both costs, which acts like $C$. Moving across it changes their
-ratio, which acts like the threshold. The band lies about where WELM would have put us with no
-search. So for G-mean, the second cost buys little, and it multiplies the fits that you must try.
-It earns its keep when you *know* that a miss is, say, fifty times worse than a false alarm.
+Along the bright band, both values grow together, which acts like $C$. Across the band, their ratio
+changes, which acts like the threshold. The band lies near WELM's ratio, which needs no search. So the
+second hyperparameter adds little G-mean, and it makes a grid search much longer. It is useful when you
+*know* that a false negative is, for example, fifty times worse than a false positive.
 
 ## Real data
 
@@ -234,7 +236,7 @@ yeast
 # %% [markdown]
 """
 As the ratio rises, minority recall rises and precision falls. The printed formula finds none of the
-minority. It is an ELM whose $C$ is about one, where the first line's is $2^8$.
+minority. Here it is a plain ELM with $C$ near one, while the ELM in the first line has $C = 2^8$.
 
 ## Exercises
 
@@ -251,23 +253,23 @@ lesson.ccr_objective.check(ccr_objective)
 
 # %% [markdown]
 """
-**2. By hand.** The printed formula is plain ELM in disguise. Compare it with lesson 02's. With
-$C_+ = 12$ and $C_- = 4$, which $C$ does it amount to?
+**2. By hand.** The printed formula is the same as plain ELM. Compare it with lesson 02's formula. With
+$C_+ = 12$ and $C_- = 4$, what is the equivalent $C$?
 """
 
 # %%
-disguised_C = ...
+equivalent_C = ...
 
-lesson.disguised_C.check(disguised_C)
+lesson.equivalent_C.check(equivalent_C)
 
 # %% [markdown]
 """
 **3. Reach a goal.** A screening test must miss almost nobody. In the lab, give the exact solution a
-minority recall of at least $0.95$, while its majority recall stays at $0.75$ or above.
+sensitivity (minority recall) of at least $0.95$, and a specificity (majority recall) of at least $0.75$.
 """
 
 # %%
-lesson.screening.check(two_costs)
+lesson.screening.check(two_formulas)
 
 # %% [markdown]
 """
@@ -279,11 +281,19 @@ lesson.quiz
 
 # %% [markdown]
 """
+## Your progress
+"""
+
+# %%
+tally(lesson)
+
+# %% [markdown]
+"""
 ## What to remember
 
-- CCR-ELM is the weighted solve, with the class costs left to you.
-- Their ratio sets the trade between the recalls, and their size sets the smoothness.
-- Check a closed form against its objective: the gradient must be zero there.
+- CCR-ELM is weighted least squares, in which you choose a $C$ for each class.
+- The ratio of the two sets the trade-off between the recalls. Their size sets the regularisation.
+- Check a closed-form solution against its objective: the gradient must be zero there.
 
 ## Sources
 
@@ -299,12 +309,12 @@ from elmlab import load_dataset
 
 band_at = exponents[maps["exact"].argmax(axis=0)] - exponents
 claim(
-    "The band lies about where WELM would have put us",
+    "The band lies near WELM's ratio",
     abs(np.median(band_at) - np.log2(10)) < 1.5,
 )
 claim("The printed one has none", maps["printed"].max() < maps["exact"].max() - 0.1)
 claim(
-    "the second cost buys little",
+    "the second hyperparameter adds little G-mean",
     maps["exact"].max() < problem.scores(WELM(**shared).fit(X, y)).gmean + 0.02,
 )
 sizes = load_dataset("yeast4")[1].value_counts()

@@ -2,11 +2,11 @@
 """
 # 05 · CS-ELM: a new name for a method you know
 
-**The question.** CCR-ELM has two costs to search for. Can the class sizes set them, so that only
-one is left?
+**The question.** CCR-ELM needs a grid search over both $C_+$ and $C_-$. Can the class sizes fix their
+ratio, so that only one $C$ is left?
 
-They can, and the result has its own name and its own paper. In this short lesson you prove that
-you have met it already. Seeing through a new notation is a skill worth having.
+They can, and the result has its own name and its own paper. In this short lesson you prove that it is
+a method you already know. When you read papers, it helps to recognise one method in different notations.
 """
 
 # %%
@@ -22,6 +22,7 @@ from elmlab.teaching import (
     draw_problem,
     held_out_scores,
     show_source,
+    tally,
 )
 from support import lesson05 as lesson
 
@@ -31,20 +32,20 @@ X, y = problem.X, problem.y
 Picture(
     lesson.draw_search,
     size=(8.4, 3),
-    caption="CCR-ELM must search a whole square of costs. Fixing their ratio leaves one line of it.",
+    caption="CCR-ELM must search a square of pairs (C₋, C₊). With a fixed ratio, only a line is left.",
 )
 
 # %% [markdown]
 r"""
-## Each class pays the other's share
+## The class-specific ELM
 
-There are $N_+$ minority rows and $N_-$ majority rows, and $N$ in all. The **class-specific ELM**,
+There are $N_+$ minority rows and $N_-$ majority rows, and $N$ rows in total. The **class-specific ELM**,
 or CS-ELM, is CCR-ELM with
 
 $$C_+ = C\,\frac{N_-}{N}, \qquad C_- = C\,\frac{N_+}{N}.$$
 
-Each class's cost is $C$ times the *other* class's share of the rows. The method is defined for two
-classes only. Here it is, by lesson 04's formula.
+So each class's weight is the *other* class's fraction of the rows. The method is defined for two
+classes only. We compute it with lesson 04's formula.
 """
 
 # %%
@@ -66,18 +67,19 @@ show_source(CSELM)
 
 # %% [markdown]
 r"""
-## Look again
+## It is WELM with another C
 
-Multiply the top and bottom of $C_+$ by $N_+$, and those of $C_-$ by $N_-$:
+Multiply the numerator and the denominator of $C_+$ by $N_+$, and those of $C_-$ by $N_-$:
 
 $$C_+ = \frac{C\,N_+ N_- / N}{N_+}, \qquad C_- = \frac{C\,N_+ N_- / N}{N_-}.$$
 
-Both have the same top, divided by the size of the row's own class. That is WELM's scheme W1, with
+Both are the same number, divided by the size of the row's own class. That is WELM's scheme W1, with
 
 $$C_\text{WELM} = C\,\frac{N_+ N_-}{N}.$$
 
-The costs are equal row by row, so the solutions must be too. A derivation can hide a slip, so we
-check it.
+Every row has the same $c_i$ in both methods, so the solutions are equal too. CS-ELM is a
+**reparameterisation** of WELM: it gives the same models, for different values of $C$. We check this with
+numbers.
 """
 
 # %%
@@ -91,8 +93,8 @@ print("The same β:", np.allclose(welm.beta_, cselm.beta_))
 """
 ## Lab: find the difference
 
-**Predict.** At the same $C$, which of CS-ELM and WELM has the smoother boundary? Then tick the box
-that gives WELM the matching $C$. Can any setting, or any rows that you add, tell the two apart?
+**Predict.** At the same $C$, which of CS-ELM and WELM has the smoother decision boundary? Then select
+*give WELM the matching C*. Can any setting, or any rows that you add, make the two models differ?
 """
 
 
@@ -113,20 +115,20 @@ LiveLab(
     C=controls.C_slider(0),
     L=controls.L_slider(),
     matched=controls.switch("give WELM the matching C"),
-    caption="At the same C, the two methods' rows have different costs. "
-    "At the matching C, they are one model.",
+    caption="At the same C, the two methods differ in the strength of their regularisation. "
+    "At the matching C, they are the same model.",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-At the same $C$, WELM is the smoother, because each of its costs is 27.3 times lower. At the starting
-settings it underfits, with a G-mean of 0.73 against CS-ELM's 0.86. Towards the far right the
-penalty counts for little in either, and both end at 0.81.
+At the same $C$, WELM is smoother. Each of its $c_i$ is 27.3 times lower, so its regularisation is
+stronger. At the starting settings it underfits, with a G-mean of 0.73 against CS-ELM's 0.86. For the
+largest $C$, the penalty has little effect on either model, and both score 0.81.
 
-With the matching $C$, the two pictures never differ. New rows change the factor, but not the proof.
-Point at any row, and it has the same cost in both.
+With the matching $C$, the two pictures never differ. New rows change the factor, but the proof still
+holds. Point at any row: it has the same $C$ × weight in both pictures.
 
 </details>
 """
@@ -135,9 +137,9 @@ Point at any row, and it has the same cost in both.
 """
 ## Then why do their published scores differ?
 
-In Li's table, CS-ELM averages 0.853 and WELM 0.846. One reason is enough to open a gap of that
-kind. Both are tuned over the same list of values of $C$, and that list covers different stretches
-of the one curve.
+In Li's table of G-means, CS-ELM averages 0.853 and WELM 0.846. The grid search alone can cause such a
+difference. Both methods try the same list of values of $C$. But the same $C$ gives a different model in
+each method, so they search different parts of one curve.
 """
 
 # %%
@@ -151,13 +153,13 @@ Picture(
     welm=[problem.scores(WELM(C=2.0**e, **shared).fit(X, y)).gmean for e in exponents],
     cselm=[problem.scores(CSELM(C=2.0**e, **shared).fit(X, y)).gmean for e in exponents],
     size=(8.4, 3),
-    caption="The two methods' scores lie on one curve. The same list of C samples it in other places.",
+    caption="The two methods' scores lie on one curve. The same values of C give different points on it.",
 )
 
 # %% [markdown]
 """
-If the best cost lies beyond the end of WELM's stretch, CS-ELM wins, and the credit belongs to the
-list. Different random units and different splits add gaps of their own.
+If the best model lies beyond the end of WELM's part, CS-ELM wins, only because of the list. Different
+random hidden layers and different folds cause further differences.
 
 ## Real data
 
@@ -184,21 +186,21 @@ CS-ELM and WELM at the matching $C$ score the same.
 
 ## Exercises
 
-**1. Write it.** Write CS-ELM's cost for each row. The labels are 0 and 1, and either may be the minority.
+**1. Write it.** Return each row's weight $w_i$ in CS-ELM. The labels are 0 and 1, and either may be the minority.
 """
 
 
 # %%
-def cs_costs(y, C):
+def cs_weights(y):
     return ...
 
 
-lesson.cs_costs.check(cs_costs)
+lesson.cs_weights.check(cs_weights)
 
 # %% [markdown]
 """
-**2. By hand.** Go the other way. On 20 minority rows and 80 majority rows, someone has tuned WELM,
-and found $C = 64$. Which $C$ makes CS-ELM the same model?
+**2. By hand.** Now convert in the other direction. On 20 minority rows and 80 majority rows, the best
+WELM has $C = 64$. Which $C$ makes CS-ELM the same model?
 """
 
 # %%
@@ -209,14 +211,14 @@ lesson.matching_C.check(matching_C)
 # %% [markdown]
 r"""
 **3. Run an experiment.** Make CS-ELM win. Fit `CSELM` and `WELM` to `X` and `y`, with the settings
-in `shared`, for each $C$ of a list. Do as the papers do, and report each method's best test G-mean,
-from `problem.scores`. Measure CS-ELM's lead twice: with the list $2^{-10}, 2^{-8}, \dots, 2^0$, and
-with Li's whole list, which goes on to $2^{10}$. What earned the first lead: the `"method"`, the
-`"list"` or the `"units"`?
+in `shared`, for each $C$ in a list. As in the papers, take each method's best test G-mean,
+from `problem.scores`. CS-ELM's lead is its best minus WELM's best. Measure it twice: with the list
+$2^{-10}, 2^{-8}, \dots, 2^0$, and with Li's whole list, which continues to $2^{10}$. What caused the
+first lead: the `"method"`, the `"list"` or the `"neurons"`?
 """
 
 # %%
-two_leads = [..., ...]  # CS-ELM's best minus WELM's best: the short list, and the long one
+two_leads = [..., ...]  # with the short list, and with the long one
 conclusion = ...
 
 lesson.two_leads.check(two_leads, conclusion)
@@ -230,18 +232,26 @@ lesson.two_leads.check(two_leads, conclusion)
 lesson.quiz
 
 # %% [markdown]
+"""
+## Your progress
+"""
+
+# %%
+tally(lesson)
+
+# %% [markdown]
 r"""
 ## What to remember
 
 - CS-ELM is WELM with $C\,N_+N_-/N$ in place of $C$.
-- To compare two methods, write down what each row costs in each.
-- A gap between two scores can come from the settings that were tried.
+- To compare two methods, write down each row's $c_i$ in both.
+- A difference between two scores can come from the hyperparameter values that were tried.
 
 ## Sources
 
 - Raghuwanshi and Shukla, "Class-Specific Extreme Learning Machine for Handling Binary Class
   Imbalance Problem", *Neural Networks*, 2018.
-- Li's section 2.5 says that CS-ELM needs no weights. As shown here, it has WELM's.
+- Li's section 2.5 says that CS-ELM needs no weights. As shown here, its weights are proportional to WELM's.
 
 Next: [06 · Parameter-free ELM](06_parameter_free.ipynb)
 """
@@ -251,16 +261,18 @@ from elmlab import load_dataset, load_published
 from elmlab.teaching import Problem
 from tools.claims import claim
 
-claim("each of its costs is 27.3 times lower", factor)
+claim("is 27.3 times lower", factor)
 start, end = (cs_lab(problem, C, 50, False).panels[::-1] for C in (1, 2**30))
 claim("a G-mean of 0.73 against CS-ELM's 0.86", *(panel.scores.gmean for panel in start))
 for panel in end:
-    claim("both end at 0.81", panel.scores.gmean)
+    claim("both score 0.81", panel.scores.gmean)
 edited = Problem(np.vstack([X, [0, -0.8]]), np.r_[y, 1], problem.X_test, problem.y_test)
 for rows, C, L in [(problem, 2**-5, 2), (problem, 2**30, 200), (edited, 2**8, 50)]:
     left, right = cs_lab(rows, C, L, True).panels
     claim("the two pictures never differ", left.scores == right.scores)
-    claim("it has the same cost in both", np.allclose(left.facts["cost"], right.facts["cost"]))
+    claim(
+        "weight in both pictures", np.allclose(left.facts["C × weight"], right.facts["C × weight"])
+    )
 printed = load_published("li-2020-table-2")
 claim("CS-ELM averages 0.853 and WELM 0.846", printed["CSELM"].mean(), printed["WELM"].mean())
 claim("51 and 1,433 rows", *sorted(load_dataset("yeast4")[1].value_counts()))

@@ -1,12 +1,12 @@
 # %% [markdown]
 r"""
-# 07 · Kernel ELM: similarity replaces random units
+# 07 · Kernel ELM: a kernel replaces the hidden layer
 
-**The question.** An ELM's features are drawn by lot, so two fits to the same rows disagree. Can we
-do without the draw?
+**The question.** An ELM's hidden layer is random, so two fits to the same rows disagree. Can we
+remove this randomness?
 
-In this lesson you replace the hidden units with a measure of how alike two rows are. You trade the
-setting $L$ for a new one, $\sigma$, and learn what the trade costs.
+In this lesson you replace the hidden layer with a measure of how similar two rows are. A new
+hyperparameter, $\sigma$, replaces $L$. You also see how much time and memory this needs.
 """
 
 # %%
@@ -23,56 +23,61 @@ from elmlab.teaching import (
     draw_scene,
     held_out_scores,
     show_source,
+    tally,
 )
 from support import lesson07 as lesson
 
 problem = draw_problem(seed=0)
 X, y = problem.X, problem.y
-draws = [WELM(n_hidden=7, weight_range=4, random_state=seed).fit(X, y) for seed in range(3)]
+fits = [WELM(n_hidden=7, weight_range=4, random_state=seed).fit(X, y) for seed in range(3)]
 
 Picture(
     draw_scene,
-    scene=Scene(*(boundary_panel(problem, m, f"draw {m.random_state}") for m in draws)),
-    caption="WELM on the same rows and settings, with three draws of seven units: three different boundaries.",
+    scene=Scene(*(boundary_panel(problem, m, f"seed {m.random_state}") for m in fits)),
+    caption="WELM on the same rows and settings, with three random hidden layers of seven neurons: three different boundaries.",
 )
 
 # %% [markdown]
 r"""
-## The units appear only in pairs
+## The kernel trick
 
-Recall the dual form from lesson 02, and write out the output at a new point $x$:
+Take the dual form from lesson 02, and write out the output at a new point $x$:
 
 $$f(x) = h(x)\beta = \underbrace{h(x) H^\top}_{\text{new row with each training row}}
 \Big(\frac{I}{C} + \underbrace{H H^\top}_{\text{training rows with each other}}\Big)^{-1} T .$$
 
-The units appear only in dot products $h(x) \cdot h(x')$, and such a product is large when two rows
-switch on the same units. It is a **similarity**. So skip the units, and choose the similarity
-directly. A function that can stand in for a dot product is called a **kernel**. Ours is the
-Gaussian kernel:
+The hidden layer appears only in dot products $h(x) \cdot h(x')$ between two rows. Such a product is
+large when both rows activate the same neurons, so it measures their **similarity**. We can therefore
+omit the neurons, and choose the similarity directly. This is the **kernel trick**.
+
+A **kernel** is a function that equals the dot product of some features of two rows. We use the
+**RBF kernel** (radial basis function), also called the Gaussian kernel:
 
 $$k(x, x') = \exp\!\left(-\frac{\lVert x - x' \rVert^2}{\sigma^2}\right).$$
 
-It is one for identical rows, and fades to zero with distance. The **width** $\sigma$, read "sigma",
-says how far apart two rows can be and still count as alike. This kernel equals the dot product of
-infinitely many features, so there is no $L$ to choose, and nothing to draw.
+It is one for identical rows, and falls towards zero with distance. The **width** $\sigma$ ("sigma")
+sets how far apart two rows can be and still be similar. This kernel equals the dot product of
+infinitely many features, so there is no $L$ to choose, and nothing is random.
 """
 
 # %%
 Picture(
     lesson.draw_bumps,
     size=(8.4, 2.5),
-    caption="Similarity fades with distance. The width σ sets how quickly.",
+    caption="Similarity falls with distance. The width σ sets how quickly.",
 )
 
 # %% [markdown]
 r"""
-Let $K$ be the $N \times N$ **kernel matrix** of similarities between the training rows. The papers
-call it $\Omega$. It takes the place of $HH^\top$, and gives the **kernel ELM**, or KELM:
+Let $K$ be the $N \times N$ **kernel matrix** of similarities between the training rows. It is also
+called the Gram matrix, and the papers write $\Omega$. Putting $K$ in place of $HH^\top$ gives the
+**kernel ELM**, or KELM:
 
 $$\alpha = \left(\frac{I}{C} + K\right)^{-1} T, \qquad f(x) = \sum_i \alpha_i\, k(x, x_i).$$
 
-Each training row $x_i$ puts a bump on the plane, and $\alpha_i$ is its height, up or down. In
-statistics this method is known as kernel ridge regression.
+So $f$ is a sum of bell-shaped functions, one centred on each training row $x_i$. The coefficient
+$\alpha_i$ is the height of that bell, and may be negative. In statistics and in scikit-learn, this
+method is called kernel ridge regression.
 """
 
 # %%
@@ -95,12 +100,13 @@ print("The same as the library's:", np.allclose(outputs, kelm.decision_function(
 
 # %% [markdown]
 r"""
-Row costs carry over from lesson 03. There we scaled row $i$ by $\sqrt{c_i}$. Let $S$ be the
-diagonal matrix of those roots. Then $K$ becomes $SKS$, and
+Sample weights work as in lesson 03. There we multiplied row $i$ of $H$ and $T$ by $\sqrt{c_i}$, where
+$c_i = C w_i$. Let $S$ be the diagonal matrix of these square roots. Then $H$ becomes $SH$, so $K$
+becomes $SKS$, and
 
 $$\alpha = S\,(I + SKS)^{-1} S\,T .$$
 
-With WELM's costs, $C / N_c$, this is the **weighted kernel ELM**, or WKELM.
+With WELM's class weights, $1 / N_c$, this is the **weighted kernel ELM**, or WKELM.
 """
 
 # %%
@@ -117,9 +123,9 @@ show_source(KELM, WKELM)
 r"""
 ## Lab: the width
 
-**Predict.** What does the kernel matrix look like when $\sigma$ is tiny, and when it is huge? What
-happens to the boundary? Does the kernel cure the imbalance, with the class weights off? Click to
-add a minority row in a bottom corner. How far does its pull reach, at each width?
+**Predict.** What does the kernel matrix look like when $\sigma$ is very small, and when it is very
+large? What happens to the decision boundary? With the class weights off, does the kernel solve the
+imbalance? Then add a minority row in a bottom corner. How large a region does it affect, at each width?
 """
 
 
@@ -137,7 +143,7 @@ width_lab = LiveLab(
     C=controls.C_slider(4),
     sigma=controls.sigma_slider(),
     class_weights=controls.switch("class weights", start=True),
-    caption="σ sets how far a row's pull reaches. The brighter the matrix, the more rows count as alike.",
+    caption="σ sets how large a region each row affects. A bright entry of the matrix means two similar rows.",
 )
 width_lab
 
@@ -145,23 +151,24 @@ width_lab
 r"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-With a tiny $\sigma$, each row is like itself alone, and the matrix is nearly the identity. A new
-row takes the class of whichever training row is nearest, bar a few close calls. That is
-**memorising**. A row that you add claims the ground that is nearest to it, and no more.
+With a very small $\sigma$, each row is similar only to itself, and the matrix is nearly the identity.
+Almost every point gets the class of its nearest training row. So the model acts like a
+**nearest-neighbour classifier**, and overfits. A row that you add changes only the points that are
+nearest to it.
 
-With a huge $\sigma$, all rows look alike, and the matrix is nearly all ones. Every row pulls
-everywhere, and at the starting $C$ the boundary is nearly straight. Without class weights it
-vanishes, and every answer is majority.
+With a very large $\sigma$, all rows are similar, and the matrix is nearly all ones. Every row affects
+the whole plane. At the starting $C$ the model underfits, and the boundary is nearly straight. Without
+class weights, it predicts "majority" everywhere.
 
-At that $C$, with class weights and no added rows, the screen shows a G-mean of 0.68 at the far
-left, 0.88 at the starting width, and 0.67 at the far right. The kernel does not cure the imbalance.
-Without class weights, G-mean at the starting width is 0.66. Features and costs are separate choices.
+At that $C$, with class weights and the original rows, the lab shows a G-mean of 0.68 at the far
+left, 0.88 at the starting width, and 0.67 at the far right. The kernel does not solve the imbalance:
+without class weights, G-mean at the starting width is 0.66. Features and weights are separate choices.
 
-**A limit of the computer.** A float cannot hold a number much below $e^{-745}$, and rounds it to
-zero. This is called **underflow**. At the smallest $\sigma$, every similarity underflows at a point
-more than 0.43 from all the training rows. The library's output there is exactly zero, which it
-reads as majority. The labs draw what the formula says: at such a point they divide all the
-similarities by the largest, which changes no sign.
+**A limit of the computer.** A floating-point number below about $e^{-745}$ is rounded to zero. This is
+called **underflow**. At the smallest $\sigma$, every similarity underflows at a point
+more than 0.43 from all the training rows. The library's output there is exactly zero, so it
+predicts "majority". The labs show the exact formula instead. At such a point, they first divide all
+the similarities by the largest one, which does not change the sign of the output.
 
 </details>
 """
@@ -180,7 +187,7 @@ claim(
     *(on_screen(exponent)[0].scores.gmean for exponent in (-6, -1, 5)),
 )
 claim("G-mean at the starting width is 0.66", on_screen(-1, False)[0].scores.gmean)
-claim("every answer is majority", on_screen(5, False)[0].scores.minority_recall == 0)
+claim('it predicts "majority" everywhere', on_screen(5, False)[0].scores.minority_recall == 0)
 narrow, wide = (on_screen(exponent)[1].marks[0].values for exponent in (-6, 5))
 claim("the matrix is nearly the identity", np.mean(abs(narrow - np.eye(90)) < 0.01) > 0.99)
 claim("the matrix is nearly all ones", wide.min() > 0.99)
@@ -188,14 +195,14 @@ claim("the matrix is nearly all ones", wide.min() > 0.99)
 distances = cdist(GRID, X)
 nearest, is_far = y[distances.argmin(axis=1)], distances.min(axis=1) > 0.43
 for method in (KELM, WKELM):
-    for cost in (2**-5, 2**4, 2**30):
-        narrow = method(C=cost, sigma=2**-6).fit(X, y)
+    for each_C in (2**-5, 2**4, 2**30):
+        narrow = method(C=each_C, sigma=2**-6).fit(X, y)
         agrees = (outputs_of(narrow, GRID) > 0) == nearest
-        claim("whichever training row is nearest, bar a few close calls", agrees.mean() > 0.98)
-        claim("The labs draw what the formula says", agrees[is_far].mean() > 0.98)
+        claim("Almost every point gets the class of its nearest training row", agrees.mean() > 0.98)
+        claim("The labs show the exact formula", agrees[is_far].mean() > 0.98)
 claim("more than 0.43 from all", 745**0.5 * 2**-6, np.exp(-746) == 0, np.exp(-744) > 0)
 claim("is exactly zero", is_far.any(), not narrow.decision_function(GRID[is_far]).any())
-claim("reads as majority", not narrow.predict(GRID[is_far]).any())
+claim('so it predicts "majority"', not narrow.predict(GRID[is_far]).any())
 
 wide = WKELM(sigma=2**5).fit(X, y).decision_function(X)
 plane = np.column_stack([X, np.ones(len(X))])
@@ -203,27 +210,27 @@ claim(
     "the boundary is nearly straight",
     np.corrcoef(wide, plane @ np.linalg.lstsq(plane, wide)[0])[0, 1] > 0.99,
 )
-claim("three different boundaries", np.ptp([problem.scores(m).gmean for m in draws]) > 0.01)
+claim("three different boundaries", np.ptp([problem.scores(m).gmean for m in fits]) > 0.01)
 
 # %% [markdown]
 """
-## The price
+## Time and memory
 
-$K$ has $N^2$ entries, and solving with it takes a time proportional to $N^3$. An ELM's work grows
-only in step with $N$.
+$K$ has $N^2$ entries, and solving its system takes a time proportional to $N^3$. For an ELM with a fixed
+$L$, the time and the size of $H$ are only proportional to $N$.
 """
 
 # %%
 Picture(
     lesson.draw_memory,
     size=(8.4, 2.8),
-    caption="Ten times the rows take ten times the memory with units, and a hundred times with a kernel.",
+    caption="With ten times more rows, H needs ten times more memory, and K a hundred times more.",
 )
 
 # %% [markdown]
 """
-At eight bytes for each number, 10,000 rows need 800 MB for one copy of $K$. Past that many rows the
-library refuses, and does not leave your laptop to run out of memory:
+At eight bytes for each number, 10,000 rows need 800 MB for one copy of $K$. For more rows than that,
+the library stops with an error, so that your computer does not run out of memory:
 """
 
 # %%
@@ -238,8 +245,8 @@ except ValueError as error:
 r"""
 ## Real data
 
-A kernel measures distance, so scaling matters as much as it did for units. A feature with a large
-range would decide every similarity alone. We use $C = 2^4$ and $\sigma = 1$, the library's defaults.
+The RBF kernel uses distances, so the features must be scaled here too. Otherwise one feature with a large
+range would decide every similarity. We use $C = 2^4$ and $\sigma = 1$, the library's defaults.
 """
 
 # %%
@@ -256,13 +263,13 @@ yeast
 
 # %% [markdown]
 """
-The table splits by costs, and not by features: both weighted methods are far ahead of both
+Here the class weights matter more than the kernel: both weighted methods are far ahead of both
 unweighted ones.
 
 ## Exercises
 
-**1.** Write the kernel with NumPy alone. Return a matrix with a row for each row of `X`, and a
-column for each row of `centres`.
+**1. Write it.** Write the RBF kernel, using only NumPy. Return a matrix with a row for each row of `X`,
+and a column for each row of `centres`.
 """
 
 
@@ -275,14 +282,14 @@ lesson.kernel.check(kernel)
 
 # %% [markdown]
 r"""
-**2.** Simplify $\alpha = S(I + SKS)^{-1}ST$ until it looks like KELM's formula, with no square
-root in it. Then write it. Your form should even take an infinite cost, which says that a row must
-be fitted exactly.
+**2. Write it.** Simplify $\alpha = S(I + SKS)^{-1}ST$ until it looks like KELM's formula, with no square
+root in it. Then code it. `row_C` holds the $c_i$. Your formula should also work for an infinite $c_i$,
+which means that the row must be fitted exactly.
 """
 
 
 # %%
-def weighted_alpha(K, T, costs):
+def weighted_alpha(K, T, row_C):
     return ...
 
 
@@ -290,7 +297,7 @@ lesson.weighted_alpha.check(weighted_alpha)
 
 # %% [markdown]
 r"""
-**3. Reach a goal.** Go back to the lab. With $\sigma$ at the far right, make the boundary bend
+**3. Reach a goal.** Go back to the lab. With $\sigma$ at the far right, make the boundary curve
 again, until the test G-mean is at least $0.85$. Then run this cell.
 """
 
@@ -306,12 +313,20 @@ lesson.bend_a_wide_kernel.check(width_lab)
 lesson.quiz
 
 # %% [markdown]
+"""
+## Your progress
+"""
+
+# %%
+tally(lesson)
+
+# %% [markdown]
 r"""
 ## What to remember
 
-- A kernel ELM is the dual solve, with a similarity in place of $HH^\top$. Nothing in it is random.
-- A small $\sigma$ memorises, and a large one is nearly linear unless $C$ is huge.
-- A kernel changes the features. The costs must still deal with the imbalance.
+- A kernel ELM is the dual form, with a kernel matrix in place of $HH^\top$. Nothing in it is random.
+- A small $\sigma$ overfits. A large one gives a nearly linear model, unless $C$ is very large.
+- A kernel changes the features. You still need class weights for the imbalance.
 - Memory grows as $N^2$, and time as $N^3$.
 
 ## Sources

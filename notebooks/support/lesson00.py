@@ -22,11 +22,11 @@ imbalance_ratio = Exercise(
     random=lambda dice: (np.bincount(dice.labels(40)).tolist(),),
     hint="Python's `max` and `min` each take a list.",
     mistakes={
-        "That is upside down: the ratio should grow as the minority shrinks.": lambda counts: (
+        "That is the inverse: the ratio should grow as the minority gets smaller.": lambda counts: (
             min(counts) / max(counts)
         ),
         "The classes may come in any order.": lambda counts: counts[0] / counts[1],
-        "That is all the rows over the smallest class. Compare the largest class with it.": (
+        "That divides the number of all rows by the smallest class. Use the largest class.": (
             lambda counts: sum(counts) / min(counts)
         ),
         "`//` rounds the ratio down. Divide with `/`.": lambda counts: max(counts) // min(counts),
@@ -39,14 +39,14 @@ twenty_to_one = Goal(
     reached=lambda lab: lab.imbalance_ratio == 20,
     start={"minority_rows": 3},
     answer={"minority_rows": 15},
-    why="300 / 15 = 20. Many real datasets are as lopsided as this, and some far more so.",
+    why="300 / 15 = 20. Many real datasets are as imbalanced as this, and some much more.",
     hint="There are 300 majority rows. By what must you divide 300, to get 20?",
     mistakes={
         "That is 20 minority rows. The goal is 20 majority rows for each of them.": (
             lambda lab: lab.minority_rows == 20
         ),
         "The ratio is too high, so add minority rows.": lambda lab: lab.imbalance_ratio > 20,
-        "The ratio is too low, so take minority rows away.": lambda lab: lab.imbalance_ratio < 20,
+        "The ratio is too low, so remove minority rows.": lambda lab: lab.imbalance_ratio < 20,
     },
 )
 
@@ -58,31 +58,31 @@ share_right = ByHand(
     hint="For one minority row, how many rows are there in all?",
     mistakes={
         "That would be one minority row in every 20. It is one for every 20 others.": 19 / 20,
-        "That is the share that it gets wrong.": 1 / 21,
-        "That is a percentage. Give a share, between 0 and 1.": 95.2,
+        "That is the fraction that it gets wrong.": 1 / 21,
+        "That is a percentage. Give a number between 0 and 1.": 95.2,
     },
 )
 
 quiz = Quiz()
 quiz.ask(
     "You reopen a lesson, and a lab shows a picture but no sliders. What do you do?",
-    right=("Run the cells again", "Sliders need running code behind them. A still does not."),
+    right=("Run the cells again", "Sliders work only while the notebook's code is running."),
     wrong={
-        "Install the workbook again": "Nothing is broken: a saved notebook keeps only the still.",
-        "Click the picture": "The still is an ordinary image, with no code behind it.",
+        "Install the workbook again": "Nothing is broken: a saved notebook keeps only a picture.",
+        "Click the picture": "It is an ordinary image, so a click does nothing.",
     },
 )
 quiz.ask(
-    "You are stuck on an exercise. Will the rest of the lesson run?",
+    "You cannot solve an exercise. Will the rest of the lesson run?",
     right=("Yes, as it is", "No later cell uses your answer, so you can come back to it."),
     wrong={
         "Only if I paste in the solution": "Later cells use the library, and never your function.",
-        "Only if I delete the cell": "An untried exercise says so calmly, and raises no error.",
+        "Only if I delete the cell": "An unsolved exercise shows a message, and no error.",
     },
 )
 quiz.ask(
     "You have added rows to a lab, and its scores no longer match the text. Why?",
-    right=("The model has been fitted again", "Reset the rows to get the lesson's own back."),
+    right=("The model has been fitted again", "Reset the rows to get the original scores back."),
     wrong={
         "The new rows are being scored too": "Scores come from other rows, which never change.",
         "A lab gives new scores at each run": "The same rows and settings give the same model.",

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from elmlab import class_densities, make_imbalanced
 from elmlab.teaching import (
+    CLASSES,
     GREY,
     Axis,
     ByHand,
@@ -22,8 +23,6 @@ from elmlab.teaching import (
     Scene,
     boundary_panel,
     legend_below,
-    plot_boundary,
-    title,
 )
 
 THRESHOLDS = [
@@ -50,14 +49,18 @@ def side_by_side(scores: Mapping[str, Mapping[str, float]]) -> pd.DataFrame:
     return pd.DataFrame(scores).round(2)
 
 
-def draw_mistakes(figure: Figure, X: np.ndarray, y: np.ndarray, predicted: np.ndarray) -> None:
-    row = figure.subplots(1, 2)
-    for axes, name, rows in zip(
-        row, ["right", "wrong"], [predicted == y, predicted != y], strict=True
-    ):
-        plot_boundary(axes, X=X[rows], y=y[rows])
-        title(axes, f"the {rows.sum():,} rows that it gets {name}")
-    legend_below(figure, row[0])
+def draw_patients(figure: Figure, sick: np.ndarray) -> None:
+    """Draw a mark for each patient, in lines of 110, with the sick patients last."""
+    axes = figure.subplots()
+    line, column = np.divmod(np.arange(len(sick)), 110)
+    names = ["without the disease: predicted correctly", "with the disease: all missed"]
+    for label, (marker, colour, _) in enumerate(CLASSES):
+        rows = np.sort(sick) == label
+        name = f"{rows.sum():,} {names[label]}"
+        axes.scatter(column[rows], -line[rows], (9, 24)[label], colour, marker=marker, label=name)
+    axes.margins(0.01, 0.03)
+    axes.set_axis_off()
+    legend_below(figure, axes)
 
 
 def rule_scene(
@@ -70,7 +73,7 @@ def rule_scene(
 ) -> Scene:
     drawn = Problem(X[::15], y[::15], X_test=X, y_test=y)
     plane = boundary_panel(drawn, lambda x: probability(x) - threshold, best=_best_rule(overlap))
-    plane.title = "orange: answered minority\nevery row is counted, and one in 15 is drawn"
+    plane.title = "orange: predicted minority\nall rows are scored, and one in 15 is shown"
     plane.facts = {"class": plane.facts["class"], "P(minority)": probability(drawn.X)}
     bars = Panel(x=Axis("score", (0, 1.15), [0, 0.5, 1]))
     bars.bars(scores, list(scores.values()), horizontal=True)
@@ -86,7 +89,9 @@ def _confusion_panel(y: np.ndarray, predicted: np.ndarray) -> Panel:
     counts = np.bincount(2 * y + predicted, minlength=4).reshape(2, 2)
     names = ["majority", "minority"]
     panel = Panel(
-        "confusion matrix", Axis("answered", ticks=names), Axis("truly", (1.5, -0.5), names)
+        "confusion matrix",
+        Axis("predicted class", ticks=names),
+        Axis("true class", (1.5, -0.5), names),
     )
     shares = counts / counts.sum(axis=1, keepdims=True)
     panel.field(shares, Axis(limits=(0, 1)), [f"{GREY}08", f"{GREY}70"])
@@ -99,18 +104,16 @@ three_scores = ByHand(
     [0.75, 0.2, 0.8101],
     working="TP = 30, FN = 10, FP = 120 and TN = 840. Minority recall is 30 / 40, and precision is "
     "30 / 150. Majority recall is 840 / 960 = 0.875, so G-mean is √(0.75 × 0.875) = 0.81.",
-    hint="Each line of the matrix adds up to a class's size: 960 healthy people, and 40 sick.",
+    hint="Each line of the matrix sums to a class's size: 960 healthy people, and 40 sick.",
     mistakes={
-        "Recall and precision are swapped. Recall starts from the sick, and precision from the "
-        "alarms.": [0.2, 0.75, 0.8101],
-        "That G-mean joins recall with precision. It should join the two recalls.": (
+        "Recall and precision are swapped. Recall divides by the sick people, and precision "
+        "by the positive predictions.": [0.2, 0.75, 0.8101],
+        "That G-mean combines recall with precision. It should combine the two recalls.": (
             [0.75, 0.2, 0.3873]
         ),
         "G-mean is the square root of that product.": [0.75, 0.2, 0.6563],
-        "Precision divides by all the alarms, the true ones as well as the false.": (
-            [0.75, 0.25, 0.8101]
-        ),
-        "The majority's recall counts the healthy who raise no alarm, and not those who do.": (
+        "Precision divides by all the positive predictions: TP + FP.": ([0.75, 0.25, 0.8101]),
+        "Majority recall counts the healthy people whose test is negative, not positive.": (
             [0.75, 0.2, 0.3062]
         ),
     },
@@ -133,17 +136,17 @@ both_recalls = Goal(
     ),
     start={"imbalance": 10, "overlap": 1.0, "threshold": 0.5},
     answer={"imbalance": 50, "overlap": 1.0, "threshold": 0.02},
-    why="The threshold belongs near the minority's share of the rows, which is 1 / 51. Now look at "
-    "the precision: most of the alarms are false.",
+    why="The threshold should be near the minority's fraction of the rows, which is 1 / 51. Now look at "
+    "the precision: most of the positive predictions are false.",
     hint="With an imbalance of 10, the recalls were balanced near a threshold of 1 / (1 + 10).",
     mistakes={
-        "That is another problem. Set the imbalance to 50, and the overlap to 1.": (
+        "This goal is for another problem. Set the imbalance to 50, and the overlap to 1.": (
             lambda lab: (lab.imbalance, lab.overlap) != (50, 1)
         ),
         "Too much of the minority is missed. A rarer class needs a lower threshold.": (
             lambda lab: lab.minority_recall < 0.8
         ),
-        "The threshold is now so low that too much of the majority raises an alarm.": (
+        "The threshold is now so low that there are too many false positives.": (
             lambda lab: lab.majority_recall < 0.8
         ),
     },
@@ -164,7 +167,7 @@ def _gmean_of_found_classes(y: np.ndarray, predicted: np.ndarray) -> float:
     return np.exp(np.log(recalls[recalls > 0]).mean())
 
 
-def _random_answers(dice: Dice) -> tuple[np.ndarray, np.ndarray]:
+def _random_predictions(dice: Dice) -> tuple[np.ndarray, np.ndarray]:
     y = dice.labels(12)
     return y, np.where(dice.random(12) < 0.6, y, dice.permutation(y))
 
@@ -176,7 +179,7 @@ gmean = Exercise(
         (np.array(list("aaabbbbcc")), np.array(list("aabbbbaca"))),
         (np.array([1, 1, 2, 2, 2]), np.array([2, 2, 2, 2, 1])),
     ],
-    random=_random_answers,
+    random=_random_predictions,
     hint="`np.mean(predicted[y == label] == label)` is one class's recall. `np.prod` multiplies.",
     mistakes={
         "That is the ordinary mean, which stays high when one class is missed entirely.": (
@@ -185,10 +188,10 @@ gmean = Exercise(
         "A square root is right for two classes only.": (
             lambda y, predicted: np.sqrt(_recalls(y, predicted).prod())
         ),
-        "That is the product, and a mean needs one more step.": (
+        "That is the product of the recalls. Now take its m-th root.": (
             lambda y, predicted: _recalls(y, predicted).prod()
         ),
-        "Those are precisions, which start from the answers. A recall starts from the truth.": (
+        "Those are precisions, which select rows by `predicted`. A recall selects them by `y`.": (
             lambda y, predicted: _gmean(predicted, y)
         ),
         "A class that is missed entirely has been left out. It should make G-mean zero.": (
@@ -199,24 +202,24 @@ gmean = Exercise(
 
 
 def _precision(minority_recall: float, majority_recall: float, r: float) -> float:
-    false_alarms = r * (1 - majority_recall)  # for each minority row
-    return minority_recall / (minority_recall + false_alarms)
+    false_positives = r * (1 - majority_recall)  # for each minority row
+    return minority_recall / (minority_recall + false_positives)
 
 
 precision = Exercise(
     _precision,
     cases=[(0.9, 0.9, 10), (0.8, 0.95, 1), (0.5, 0.99, 100), (0.4, 1.0, 20), (0.0, 0.7, 5)],
     random=lambda dice: (*(dice.integers(1, 21, size=2) / 20), int(dice.integers(1, 100))),
-    hint="Imagine one minority row and `r` majority rows. How many alarms does each class raise?",
+    hint="Imagine one minority row and `r` majority rows. What are TP and FP, on average?",
     mistakes={
-        "That would be right for classes of equal size. Where does `r` come in?": (
-            lambda found, cleared, r: _precision(found, cleared, 1)
+        "That would be right for classes of equal size. The result must depend on `r`.": (
+            lambda recall, specificity, r: _precision(recall, specificity, 1)
         ),
-        "False alarms come from the majority rows that are answered wrongly, not rightly.": (
-            lambda found, cleared, r: _precision(found, 1 - cleared, r)
+        "False positives are the majority rows that are predicted wrongly, not correctly.": (
+            lambda recall, specificity, r: _precision(recall, 1 - specificity, r)
         ),
         "`r` is on the wrong class. It is the majority that has `r` times as many rows.": (
-            lambda found, cleared, r: _precision(found, cleared, 1 / r)
+            lambda recall, specificity, r: _precision(recall, specificity, 1 / r)
         ),
     },
 )
@@ -225,28 +228,28 @@ quiz = Quiz()
 quiz.ask(
     "One row in a hundred is fraud. A classifier gets 98 rows in 100 right. What do you know?",
     right=(
-        "It is less accurate than always answering 'honest'",
-        "That gets 99 right. Yet the classifier may still be useful: ask for its recalls.",
+        "It is less accurate than always predicting 'not fraud'",
+        "That gets 99 right. But the classifier may still be useful: ask for its recalls.",
     ),
     wrong={
         "It finds most of the fraud": "It could miss all of it, and still get 98 right.",
-        "It is useless": "It could find all the fraud, with two false alarms for each case.",
+        "It is useless": "It could find all the fraud, with two false positives for each case.",
     },
 )
 quiz.ask(
     "You copy every majority row of the test set ten times. Which score stays the same?",
-    right=("G-mean", "Each recall is a share within one class, so class sizes cancel."),
+    right=("G-mean", "Each recall is a fraction of one class, so class sizes cancel."),
     wrong={
-        "Precision": "There are now ten times as many false alarms, and no more true ones.",
+        "Precision": "There are now ten times as many false positives, and the same TP.",
         "Accuracy": "It moves towards the majority's recall.",
         "F-measure": "It is built on precision, which falls.",
     },
 )
 quiz.ask(
     "You lower the threshold. What can never happen?",
-    right=("Minority recall falls", "Every row that was answered 'minority' still is."),
+    right=("Sensitivity falls", "Every row that was predicted as minority still is."),
     wrong={
-        "Majority recall falls": "It usually does: more majority rows raise a false alarm.",
-        "G-mean falls": "It does, once the threshold is well below the minority's share.",
+        "Specificity falls": "It usually does: there are more false positives.",
+        "G-mean falls": "It does, when the threshold is far below the minority's fraction.",
     },
 )

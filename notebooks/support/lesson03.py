@@ -34,7 +34,9 @@ def outputs_panel(problem: Problem, elm: ELM, threshold: float) -> Panel:
     """Return a histogram of each class's outputs. The end bars hold all that lies beyond them."""
     edges, outputs = np.linspace(-1.5, 1.5, 31), outputs_of(elm, problem.X_test).clip(-1.5, 1.5)
     ticks = {-1: "−1", -0.5: "−0.5", 0: "0", 0.5: "0.5", 1: "1", 1.45: "more"}
-    panel = Panel(x=Axis("ELM's output on a test row", (-1.5, 1.6), ticks), y="share of the class")
+    panel = Panel(
+        x=Axis("ELM's output on a test row", (-1.5, 1.6), ticks), y="fraction of the class"
+    )
     for label, (_, colour, name) in enumerate(CLASSES):
         counts, _ = np.histogram(outputs[problem.y_test == label], edges)
         panel.boxes(edges[:-1], edges[1:], 0, counts / counts.sum(), colour, name, opacity=0.55)
@@ -45,8 +47,8 @@ def threshold_scene(problem: Problem, elm: ELM, threshold: float, rival: WELM) -
     def moved(points: np.ndarray) -> np.ndarray:
         return outputs_of(elm, points) - threshold
 
-    facts = {"output": outputs_of(elm, problem.X), "cost": np.full(len(problem.y), elm.C)}
-    plane = boundary_panel(problem, moved, f"ELM, cut at {threshold:.2f}", best=None, facts=facts)
+    facts = {"output": outputs_of(elm, problem.X), "C × weight": np.full(len(problem.y), elm.C)}
+    plane = boundary_panel(problem, moved, f"threshold {threshold:.2f}", best=None, facts=facts)
     plane.line(*outline(outputs_of(rival, GRID)), GREEN, "WELM's boundary", style="dashed")
     ours, theirs = (problem.scores_of(outputs_of(m, problem.X_test)) for m in (moved, rival))
     histograms = outputs_panel(problem, elm, threshold)
@@ -78,55 +80,55 @@ def draw_against_probability(
 two_outputs = ByHand(
     "two_outputs",
     [-0.5, 0.5],
-    working="P = 1/4, so ELM aims for 2P − 1 = −0.5. Under W1 a minority row costs nine times as "
-    "much, so WELM aims for (9/4 − 3/4) / (9/4 + 3/4) = 0.5. They give opposite answers.",
-    hint="Use steps 2 and 3. Only the ratio of the two costs matters.",
+    working="P = 1/4, so ELM's ideal output is 2P − 1 = −0.5. In W1 the minority's weight is nine "
+    "times the majority's, so WELM's is (9/4 − 3/4) / (9/4 + 3/4) = 0.5. The predictions differ.",
+    hint="Use steps 2 and 3. Only the ratio of the two class weights matters.",
     mistakes={
         "Those are probabilities. An output is on the scale of the targets, from −1 to 1.": (
             [0.25, 0.75]
         ),
-        "The costs are swapped: it is the minority's rows that cost more.": [-0.5, -0.9286],
-        "The ratio of the costs is 900 / 100. You have used 1,000 / 100.": [-0.5, 0.5385],
-        "That uses the square roots of the costs. They scale the rows, which are then squared.": (
+        "The weights are swapped: the minority has the larger weight.": [-0.5, -0.9286],
+        "The ratio of the weights is 900 / 100. You have used 1,000 / 100.": [-0.5, 0.5385],
+        "That uses the square roots of the weights. Step 3 uses the weights themselves.": (
             [-0.5, 0.0]
         ),
-        "That is the top of step 3's fraction. It still has to be divided by the bottom.": (
-            [-0.5, 1.5]
+        "That is the numerator of step 3's fraction. Divide it by the denominator.": [-0.5, 1.5],
+        "The signs or the order are reversed. The minority's target is +1, and ELM comes first.": (
+            [0.5, -0.5]
         ),
-        "The signs are reversed: it is the minority whose target is +1.": [0.5, -0.5],
     },
 )
 
 
-def _scores_at_the_cut(lab: Any) -> dict[str, float]:
+def _scores_at_the_threshold(lab: Any) -> dict[str, float]:
     X, y = lab.problem.X, lab.problem.y
     elm = ELM(n_hidden=50, C=2**8, weight_range=4, random_state=0).fit(X, y)
     scores = lab.problem.scores_of(elm.decision_function(lab.problem.X_test) - lab.threshold)
     return {"precision": scores.precision, "minority_recall": scores.minority_recall}
 
 
-honest_alarms = Goal(
-    "cut",
-    measure=_scores_at_the_cut,
-    reached=lambda lab: lab.precision >= 0.5 and lab.minority_recall >= 0.7,
+enough_precision = Goal(
+    "moved_threshold",
+    measure=_scores_at_the_threshold,
+    reached=lambda lab: lab.precision >= 0.5 and lab.minority_recall >= 0.6,
     start={"threshold": 0.0},
-    answer={"threshold": -0.5},
-    why="Neither ELM at zero nor WELM meets this goal. A threshold offers every trade between them "
-    "and beyond, from one fit.",
+    answer={"threshold": -0.4},
+    why="On the original rows, neither ELM nor WELM meets this goal at a threshold of zero. By "
+    "moving the threshold, you choose the trade-off without fitting again.",
     hint="Lower the threshold from zero, and stop just before precision falls below one half.",
     mistakes={
-        "Too many alarms are false. The threshold that is best for G-mean is too low here.": (
+        "There are too many false positives. Raise the threshold.": (
             lambda lab: lab.precision < 0.5
         ),
-        "Too much of the minority is missed. With precision to spare, lower the threshold.": (
-            lambda lab: lab.minority_recall < 0.7
+        "Too much of the minority is missed. Lower the threshold.": (
+            lambda lab: lab.minority_recall < 0.6
         ),
     },
 )
 
 
-def _weighted_dual_beta(H: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    roots = np.sqrt(costs)
+def _weighted_dual_beta(H: np.ndarray, T: np.ndarray, row_C: np.ndarray) -> np.ndarray:
+    roots = np.sqrt(row_C)
     A, B = roots[:, None] * H, roots * T
     return A.T @ np.linalg.solve(np.eye(len(A)) + A @ A.T, B)
 
@@ -138,57 +140,57 @@ def _random_fit(dice: Dice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 weighted_dual_beta = FindTheBug(
     _weighted_dual_beta,
-    bug="The rows of H were scaled, but their targets were not. Li's (3-6) has the same slip.",
+    bug="The rows of H were scaled, but their targets were not. Li's (3-6) has the same error.",
     cases=[(np.array([[0.2, 0.3, 0.8], [0.1, 0.6, 0.7]]), np.array([1.0, -1]), np.array([9.0, 4]))],
     random=_random_fit,
     large=(
         (np.linspace(0, 1, 3 * 800).reshape(3, 800), np.array([1.0, -1, -1]), np.full(3, 4.0)),
         "That is the right β, but from an L × L system: the primal. Keep the dual's N × N system.",
     ),
-    hint="The lesson builds two things from the costs, A and B. Where is the second?",
+    hint="The lesson builds two things with the square roots, A and B. Where is B?",
     mistakes={
-        "The targets are scaled by the costs. Like the rows, they need the square roots.": (
-            lambda H, T, costs: _weighted_dual_beta(H, T * np.sqrt(costs), costs)
+        "The targets are multiplied by `row_C`. Like the rows of H, they need the square roots.": (
+            lambda H, T, row_C: _weighted_dual_beta(H, T * np.sqrt(row_C), row_C)
         ),
-        "You have a cost where its square root belongs: the error is squared afterwards.": (
-            lambda H, T, costs: _weighted_dual_beta(H, T, costs**2)
+        "You use `row_C` in place of its square root. The residual is squared afterwards.": (
+            lambda H, T, row_C: _weighted_dual_beta(H, T, row_C**2)
         ),
-        "The square root was right. Look at what else a cost must scale.": (
-            lambda H, T, costs: _weighted_dual_beta(H, T / costs, costs**2)
+        "The square root was right. What else must be multiplied by it?": (
+            lambda H, T, row_C: _weighted_dual_beta(H, T / row_C, row_C**2)
         ),
-        "The costs now have no effect.": (
-            lambda H, T, costs: _weighted_dual_beta(H, T, np.ones(len(H)))
+        "`row_C` now has no effect.": (
+            lambda H, T, row_C: _weighted_dual_beta(H, T, np.ones(len(H)))
         ),
     },
 )
 
 
-def _w2_costs(y: np.ndarray, C: float) -> np.ndarray:
+def _w2_weights(y: np.ndarray) -> np.ndarray:
     sizes = np.bincount(y)
-    class_costs = C / sizes * np.where(sizes > sizes.mean(), 0.618, 1)
-    return class_costs[y]
+    class_weights = np.where(sizes > sizes.mean(), 0.618, 1) / sizes
+    return class_weights[y]
 
 
 def _discounting(chosen: Callable[[np.ndarray], Any], by: float = 0.618) -> Callable[..., Any]:
-    """Return a W2 that puts its factor on the classes that `chosen` picks by their sizes."""
-    return lambda y, C: (C / np.bincount(y) * np.where(chosen(np.bincount(y)), by, 1))[y]
+    """Return a W2 that applies its factor to the classes that `chosen` picks by their sizes."""
+    return lambda y: (np.where(chosen(np.bincount(y)), by, 1) / np.bincount(y))[y]
 
 
-w2_costs = Exercise(
-    _w2_costs,
+w2_weights = Exercise(
+    _w2_weights,
     cases=[
-        (np.array([0, 0, 0, 0, 1]), 8.0),
-        (np.repeat([0, 1, 2], [6, 1, 5]), 30.0),
-        (np.repeat([0, 1, 2], [2, 3, 4]), 6.0),
+        (np.array([0, 0, 0, 0, 1]),),
+        (np.repeat([0, 1, 2], [6, 1, 5]),),
+        (np.repeat([0, 1, 2], [2, 3, 4]),),
     ],
-    random=lambda dice: (dice.labels(12), 2.0 ** dice.integers(-2, 9)),
-    hint="Work out a cost for each class from `np.bincount(y)`, and then index that with `y`.",
+    random=lambda dice: (dice.labels(12),),
+    hint="Compute a weight for each class from `np.bincount(y)`, and then index that with `y`.",
     mistakes={
         "That is scheme W1. Which classes get the extra factor?": _discounting(lambda n: False),
-        "The factor is on the small classes, as Li misprints it. That would weaken the minority.": (
+        "The factor is on the small classes, as in Li's misprint. It is for the large ones.": (
             _discounting(lambda n: n <= n.mean())
         ),
-        "The factor is not for the largest class alone, but for each above the average size.": (
+        "The factor is not only for the largest class, but for each above the average size.": (
             _discounting(lambda n: n == n.max())
         ),
         "A class of exactly average size does not get the factor.": (
@@ -198,35 +200,34 @@ w2_costs = Exercise(
         "Very close. The scheme rounds the factor to 0.618.": (
             _discounting(lambda n: n > n.mean(), by=2 / (1 + 5**0.5))
         ),
-        "The weights are right, but C is missing.": lambda y, C: _w2_costs(y, 1),
-        "Those are the classes' costs. Return a cost for each row.": (
-            lambda y, C: _w2_costs(y, C)[np.unique(y, return_index=True)[1]]
+        "That is one weight for each class. Return a weight for each row.": (
+            lambda y: _w2_weights(y)[np.unique(y, return_index=True)[1]]
         ),
     },
 )
 
 quiz = Quiz()
 quiz.ask(
-    "There are 900 majority rows and 100 minority rows. Under W1, what does a minority row cost?",
-    right=("Nine times as much as a majority row", "C / 100 is nine times C / 900."),
+    "There are 900 majority rows and 100 minority rows. In W1, what is a minority row's weight?",
+    right=("Nine times that of a majority row", "1 / 100 is nine times 1 / 900."),
     wrong={
-        "Three times as much": "Its row of H is scaled by three times as much, and then squared.",
-        "The same": "The two classes' totals are the same, so their rows cannot be.",
+        "Three times that of a majority row": "Three is the ratio of the weights' square roots.",
+        "The same": "The two classes have the same total weight, but different numbers of rows.",
     },
 )
 quiz.ask(
-    "What has the same effect on β as doubling one row's cost?",
-    right=("Putting the row in twice", "Its squared error then appears twice in the sum."),
+    "What has the same effect on β as doubling one row's weight?",
+    right=("Including the row twice", "Its squared residual then appears twice in the sum."),
     wrong={
-        "Doubling its target": "That changes what the row asks for, and not how loudly.",
-        "Doubling its row of H and its target": "The error is squared, so the cost is fourfold.",
+        "Doubling its target": "That changes the row's ideal output, not how much the row counts.",
+        "Doubling its row of H and its target": "The residual is squared, so the weight is 4.",
     },
 )
 quiz.ask(
     "The classes are of equal size. How does WELM with scheme W1 compare with ELM?",
-    right=("It is ELM with a smaller C", "Every row costs the same, C / (N/2)."),
+    right=("It is ELM with a smaller C", "Every row has the same weight, 2 / N."),
     wrong={
-        "It is ELM with the same C": "Each cost is still divided by the class's size.",
-        "It still favours class 1": "Only the sizes matter to WELM, and they are equal.",
+        "It is ELM with the same C": "C is still multiplied by the weight, 2 / N.",
+        "It still favours class 1": "WELM's weights depend only on the sizes, which are equal.",
     },
 )

@@ -1,4 +1,4 @@
-"""Lesson 04: a cost for each class."""
+"""Lesson 04: a regularisation parameter for each class."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -27,15 +27,17 @@ def draw_trade(figure: Figure, problem: Problem, elm: ELM, welm: WELM) -> None:
     layer = {key: elm.get_params()[key] for key in ("n_hidden", "weight_range", "random_state")}
     models = [CCRELM(class_C={0: 8, 1: 2.0**e}, **layer) for e in np.arange(2, 12, 0.5)]
     curve = [problem.scores(model.fit(problem.X, problem.y)) for model in models]
-    false_alarms = [1 - scores.majority_recall for scores in curve]
-    found = [scores.minority_recall for scores in curve]
-    axes.plot(false_alarms, found, ".-", color=GREY, label="other ratios of the two costs")
+    false_positive_rates = [1 - scores.majority_recall for scores in curve]
+    recalls = [scores.minority_recall for scores in curve]
+    axes.plot(
+        false_positive_rates, recalls, ".-", color=GREY, label="other ratios of the class weights"
+    )
     for name, model, marker in [("ELM", elm, "s"), ("WELM", welm, "D")]:
         scores = problem.scores(model)
         place = 1 - scores.majority_recall, scores.minority_recall
         axes.plot(*place, marker, color=GREEN, markersize=9, markeredgecolor="black")
         axes.annotate(name, place, (10, -12), textcoords="offset points")
-    axes.set(xlabel="share of the majority that raises a false alarm", ylabel="minority recall")
+    axes.set(xlabel="false positive rate", ylabel="true positive rate (minority recall)")
     axes.legend(loc="lower right")
 
 
@@ -48,7 +50,7 @@ def draw_maps(figure: Figure, exponents: np.ndarray, maps: Mapping[str, np.ndarr
         axes.axline((0, 0), slope=1, color="black", linestyle=":", label="ELM: C₊ = C₋")
         axes.set_xticks(ticks, labels)
         axes.set_yticks(ticks, labels)
-        axes.set(xlabel="majority cost C₋", ylabel="minority cost C₊", aspect="equal")
+        axes.set(xlabel="majority C₋", ylabel="minority C₊", aspect="equal")
         title(axes, f"{name} solution")
     figure.colorbar(shades, ax=row, label="test G-mean", extend="min")
     legend_below(figure, row[0])
@@ -57,8 +59,8 @@ def draw_maps(figure: Figure, exponents: np.ndarray, maps: Mapping[str, np.ndarr
 def _ccr_objective(
     beta: np.ndarray, H: np.ndarray, T: np.ndarray, C_plus: float, C_minus: float
 ) -> float:
-    costs = np.where(T > 0, C_plus, C_minus)
-    return (beta @ beta + costs @ (H @ beta - T) ** 2) / 2
+    row_C = np.where(T > 0, C_plus, C_minus)
+    return (beta @ beta + row_C @ (H @ beta - T) ** 2) / 2
 
 
 def _swapped(beta: np.ndarray, H: np.ndarray, T: np.ndarray, plus: float, minus: float) -> float:
@@ -70,8 +72,8 @@ def _of_means(beta: np.ndarray, H: np.ndarray, T: np.ndarray, plus: float, minus
 
 
 def _of_norms(beta: np.ndarray, H: np.ndarray, T: np.ndarray, plus: float, minus: float) -> float:
-    errors, norm = H @ beta - T, np.linalg.norm
-    return (norm(beta) + plus * norm(errors[T > 0]) + minus * norm(errors[T < 0])) / 2
+    residuals, norm = H @ beta - T, np.linalg.norm
+    return (norm(beta) + plus * norm(residuals[T > 0]) + minus * norm(residuals[T < 0])) / 2
 
 
 def _random_fit(dice: Dice) -> tuple[Any, ...]:
@@ -86,60 +88,58 @@ ccr_objective = Exercise(
         (np.array([1.0, -2]), np.array([[1, 0.5], [0.5, 0], [0, 1]]), np.array([1.0, -1, -1]), 8, 2)
     ],
     random=_random_fit,
-    hint="`np.where(T > 0, C_plus, C_minus)` gives each row its cost.",
+    hint="`np.where(T > 0, C_plus, C_minus)` gives each row its C.",
     mistakes={
-        "The two costs are swapped: `C_plus` belongs to the rows whose target is +1.": _swapped,
+        "The two values are swapped: `C_plus` belongs to the rows whose target is +1.": _swapped,
         "The penalty on β is missing.": (
             lambda *case: _ccr_objective(*case) - case[0] @ case[0] / 2
         ),
-        "The halves are missing.": lambda *case: 2 * _ccr_objective(*case),
-        "Each class's squared errors should be added up, and not averaged.": _of_means,
+        "The factors of one half are missing.": lambda *case: 2 * _ccr_objective(*case),
+        "Each class's squared residuals should be summed, and not averaged.": _of_means,
         "`np.linalg.norm` gives a length. The objective needs its square.": _of_norms,
     },
 )
 
-disguised_C = ByHand(
-    "disguised_C",
+equivalent_C = ByHand(
+    "equivalent_C",
     3,
     working="The two terms in I add up to I / C, so 1/C = 1/12 + 1/4 = 1/3. This C is always below "
-    "the smaller cost, whichever class that belongs to.",
+    "the smaller of C₊ and C₋.",
     hint="ELM's formula has I / C in the place where the printed one has two terms.",
     mistakes={
         "That is 1/C, and not C.": 1 / 3,
-        "It is the reciprocals of the costs that add.": 16,
-        "That is the average of the costs. It is their reciprocals that add.": 8,
+        "Add the reciprocals 1/C₊ and 1/C₋, and not the values themselves.": 16,
+        "That is the mean of the two values. Add their reciprocals.": 8,
         "The reciprocals are added, and not averaged.": 6,
     },
 )
 
 
 def _exact_recalls(lab: Any) -> dict[str, float]:
-    costs = {0: lab.C_minus, 1: lab.C_plus}
-    model = CCRELM(class_C=costs, n_hidden=lab.L, weight_range=4, random_state=0)
+    class_C = {0: lab.C_minus, 1: lab.C_plus}
+    model = CCRELM(class_C=class_C, n_hidden=lab.L, weight_range=4, random_state=0)
     scores = lab.problem.scores(model.fit(lab.problem.X, lab.problem.y))
     return {"minority_recall": scores.minority_recall, "majority_recall": scores.majority_recall}
 
 
 screening = Goal(
-    "two_costs",
+    "two_formulas",
     measure=_exact_recalls,
     reached=lambda lab: lab.minority_recall >= 0.95 and lab.majority_recall >= 0.75,
     start={"C_minus": 2.0**5, "C_plus": 2.0**8, "L": 50},
     answer={"C_minus": 2.0**5, "C_plus": 2.0**10, "L": 50},
-    why="This is what the second cost is for: a trade of your own choosing, and not the one that "
-    "the class sizes give.",
+    why="This is the purpose of the second hyperparameter: you choose the trade-off, and the class "
+    "sizes do not fix it.",
     hint="Leave C₋ at 2⁵ and L at 50, and raise C₊ one step at a time.",
     mistakes={
-        "The minority's cost must be well above the majority's.": (
-            lambda lab: lab.C_plus <= lab.C_minus
-        ),
-        "Both recalls fall short, so no ratio will do: the model underfits or overfits.": (
+        "C₊ must be well above C₋.": (lambda lab: lab.C_plus <= lab.C_minus),
+        "Both recalls are too low, so no ratio can help: the model underfits or overfits.": (
             lambda lab: lab.minority_recall < 0.95 and lab.majority_recall < 0.75
         ),
-        "Too much of the minority is missed. Raise C₊ against C₋, or lower both if it overfits.": (
+        "Too much of the minority is missed. Raise C₊, or lower both if the model overfits.": (
             lambda lab: lab.minority_recall < 0.95
         ),
-        "Too much of the majority raises an alarm. Bring the two costs closer together.": (
+        "There are too many false positives. Bring C₊ and C₋ closer together.": (
             lambda lab: lab.majority_recall < 0.75
         ),
     },
@@ -147,29 +147,29 @@ screening = Goal(
 
 quiz = Quiz()
 quiz.ask(
-    "You multiply both costs by 1,000. What changes most?",
-    right=("How closely the model fits its rows", "The penalty on β now counts for much less."),
+    "You multiply both C₊ and C₋ by 1,000. What changes most?",
+    right=("How closely the model fits its rows", "The regularisation is now much weaker."),
     wrong={
-        "Which class is favoured": "That depends on the ratio of the costs, which is the same.",
-        "Nothing": "The penalty on β was not multiplied, so the balance with it has shifted.",
+        "Which class is favoured": "That depends on the ratio C₊ / C₋, which is the same.",
+        "Nothing": "The penalty on β was not multiplied, so it now matters less.",
     },
 )
 quiz.ask(
     "What is the quickest sign that the printed formula cannot be right?",
     right=(
-        "Swapping the two costs leaves it unchanged",
+        "Swapping C₊ and C₋ leaves it unchanged",
         "The objective does change when they are swapped, so its minimiser should too.",
     ),
     wrong={
-        "It has an inverse in it": "So has the exact one. In code, each is a linear solve.",
+        "It has an inverse in it": "The exact solution has one too.",
         "It scores badly on test rows": "A correct formula can score badly too, as ELM does.",
     },
 )
 quiz.ask(
-    "You try 11 values for each cost, and 20 for L. How many settings is that, for two classes?",
+    "A grid search tries 11 values for C₊, 11 for C₋ and 20 for L. How many settings is that?",
     right=("2,420", "11 × 11 × 20, where WELM has 11 × 20."),
     wrong={
-        "440": "That is (11 + 11) × 20, but every pair of costs has to be tried.",
-        "220": "That is WELM's count. The second cost multiplies it again.",
+        "440": "That is (11 + 11) × 20, but every combination has to be tried.",
+        "220": "That is WELM's count. The second C multiplies it by 11.",
     },
 )

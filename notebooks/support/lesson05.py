@@ -31,7 +31,7 @@ def draw_search(figure: Figure) -> None:
     ticks, labels = exponents[1::2], [controls.power(exponent) for exponent in exponents[1::2]]
     axes.set_xticks(ticks, labels)
     axes.set_yticks(ticks, labels)
-    axes.set(xlabel="majority cost C₋", ylabel="minority cost C₊", aspect="equal")
+    axes.set(xlabel="majority C₋", ylabel="minority C₊", aspect="equal")
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
 
@@ -48,51 +48,50 @@ def draw_one_curve(
     axes.plot(shifted, cselm, "D", color=GREEN, label="CS-ELM at Li's values of C")
     ticks = range(-10, 16, 5)
     axes.set_xticks(ticks, [controls.power(tick) for tick in ticks])
-    axes.set(xlabel="the total cost of one class", ylabel="test G-mean")
+    axes.set(xlabel="the equivalent C of WELM", ylabel="test G-mean")
     legend_below(figure, axes)
 
 
-def _cs_costs(y: np.ndarray, C: float) -> np.ndarray:
-    own_share = np.bincount(y)[y] / len(y)
-    return C * (1 - own_share)
+def _cs_weights(y: np.ndarray) -> np.ndarray:
+    own_fraction = np.bincount(y)[y] / len(y)
+    return 1 - own_fraction
 
 
-cs_costs = Exercise(
-    _cs_costs,
-    cases=[(np.array([0, 0, 0, 1]), 8.0), (np.array([1, 0, 1, 1, 1, 0, 1]), 0.5)],
-    random=lambda dice: (dice.labels(10, classes=2), 2.0 ** dice.integers(-2, 9)),
+cs_weights = Exercise(
+    _cs_weights,
+    cases=[(np.array([0, 0, 0, 1]),), (np.array([1, 0, 1, 1, 1, 0, 1]),)],
+    random=lambda dice: (dice.labels(10, classes=2),),
     hint="`np.bincount(y)[y]` is the size of each row's own class.",
     mistakes={
-        "Each row has its own class's share, which favours the majority even more.": (
-            lambda y, C: C - _cs_costs(y, C)
+        "Each row has its own class's fraction, which favours the majority even more.": (
+            lambda y: 1 - _cs_weights(y)
         ),
-        "Those are WELM's costs. They have the right ratio, but not CS-ELM's size.": (
-            lambda y, C: C / np.bincount(y)[y]
+        "Those are WELM's weights. They have the right ratio, but CS-ELM's have another size.": (
+            lambda y: 1 / np.bincount(y)[y]
         ),
-        "Those are the two classes' costs. Return a cost for each row.": (
-            lambda y, C: C * (1 - np.bincount(y) / len(y))
+        "That is one weight for each class. Return a weight for each row.": (
+            lambda y: 1 - np.bincount(y) / len(y)
         ),
-        "That uses the other class's size, and not its share of the rows.": (
-            lambda y, C: len(y) * _cs_costs(y, C)
+        "That is the other class's size, and not its fraction of the rows.": (
+            lambda y: len(y) * _cs_weights(y)
         ),
-        "That gives label 1 the larger cost, even when it is the majority.": (
-            lambda y, C: C * np.sort(np.bincount(y))[y] / len(y)
+        "That gives label 1 the larger weight, even when it is the majority.": (
+            lambda y: np.sort(np.bincount(y))[y] / len(y)
         ),
-        "The shares are right, but C is missing.": lambda y, C: _cs_costs(y, 1),
     },
 )
 
 matching_C = ByHand(
     "matching_C",
     4,
-    working="N₊N₋ / N = 20 × 80 / 100 = 16, so C = 64 / 16 = 4. A minority row then costs "
+    working="N₊N₋ / N = 20 × 80 / 100 = 16, so C = 64 / 16 = 4. A minority row then has cᵢ = "
     "4 × 80 / 100 = 3.2 in CS-ELM, and 64 / 20 = 3.2 in WELM.",
     hint="Solve the lesson's last equation for C.",
     mistakes={
         "That converts in the other direction, from CS-ELM's C to WELM's.": 1024,
-        "That is the cost of one minority row.": 3.2,
-        "That is the cost of one majority row.": 0.8,
-        "That is the factor between the two Cs. One step is left.": 16,
+        "That is C₊, the cᵢ of a minority row.": 3.2,
+        "That is C₋, the cᵢ of a majority row.": 0.8,
+        "That is the factor between the two values of C. One step is left.": 16,
     },
 )
 
@@ -118,11 +117,13 @@ two_leads = Experiment(
     ),
     wrong={
         "method": "A better method would keep its lead when both may try more values of C.",
-        "units": "With one `random_state`, both methods have the very same units.",
+        "neurons": "With the same `random_state`, both methods have the same hidden neurons.",
     },
     hint="Write `best(method, last)`, which takes the `max` over exponents from -10 to `last`.",
     mistakes={
-        "That is WELM's lead. Subtract the other way round.": lambda: np.negative(_two_leads()),
+        "That is WELM's lead. Subtract WELM's best from CS-ELM's.": lambda: np.negative(
+            _two_leads()
+        ),
         "Those compare the means over each list. Compare each method's best.": (
             lambda: [np.mean(_gmeans(CSELM, e)) - np.mean(_gmeans(WELM, e)) for e in (0, 10)]
         ),
@@ -134,19 +135,19 @@ two_leads = Experiment(
 
 quiz = Quiz()
 quiz.ask(
-    "Each may use any C at all, and they share their units. Can CS-ELM beat WELM's best score?",
+    "Both may use any C, and have the same hidden layer. Can CS-ELM beat WELM's best score?",
     right=("No, never", "Every CS-ELM is a WELM, and every WELM of scheme W1 is a CS-ELM."),
     wrong={
-        "Yes, when the imbalance is large": "The imbalance changes only the factor between the Cs.",
-        "Yes, because it needs no weights": "Its costs are weights under another name.",
+        "Yes, when the imbalance is large": "The imbalance changes only the matching factor.",
+        "Yes, because it needs no weights": "Its C₊ and C₋ are C times class weights.",
     },
 )
 quiz.ask(
-    "You put every training row in twice, and keep C. Which model's β stays the same?",
-    right=("WELM's", "Each class has twice the rows at half the cost, so its total is still C."),
+    "You include every training row twice, and keep C. Which model's β stays the same?",
+    right=("WELM's", "Each class has twice the rows at half the weight, so the sum is the same."),
     wrong={
-        "CS-ELM's": "The shares are unchanged, so it has twice the rows at the same cost.",
-        "ELM's": "It has twice the rows at the same cost, which acts like doubling C.",
+        "CS-ELM's": "The weights stay the same, so the sum of squared residuals doubles.",
+        "ELM's": "It has twice the rows at the same weight, which acts like doubling C.",
     },
 )
 quiz.ask(
@@ -154,6 +155,6 @@ quiz.ask(
     right=("Try larger values", "The curve may still be rising where the list ends."),
     wrong={
         "Report that C as the best": "It is only the best of those that were tried.",
-        "Conclude that it overfits": "A held-out score that is still rising suggests the opposite.",
+        "Conclude that it overfits": "A validation score that is still rising suggests the opposite.",
     },
 )

@@ -39,7 +39,7 @@ def draw_memory(figure: Figure) -> None:
     axes = figure.subplots()
     N = np.logspace(2, 6, 9)
     axes.loglog(N, 8 * N**2, "o-", color=PURPLE, label="the kernel matrix: N × N")
-    axes.loglog(N, 8 * N * 100, "s--", color=GREEN, label="H for 100 units: N × 100")
+    axes.loglog(N, 8 * N * 100, "s--", color=GREEN, label="H for 100 neurons: N × 100")
     axes.set_yticks([1e6, 1e9, 1e12], ["1 MB", "1 GB", "1 TB"])
     axes.set_xticks(N[::2], [f"{n:,.0f}" for n in N[::2]])
     axes.minorticks_off()
@@ -64,7 +64,7 @@ kernel = Exercise(
     random=_draw_rows_and_centres,
     hint="`X[:, None, :] - centres[None, :, :]` holds the difference for every pair.",
     mistakes={
-        "You have σ where σ² belongs.": lambda X, Z, sigma: _kernel(X, Z, sigma**0.5),
+        "You have σ in place of σ².": lambda X, Z, sigma: _kernel(X, Z, sigma**0.5),
         "Many books divide by 2σ². The papers, and this course, have no 2.": (
             lambda X, Z, sigma: _kernel(X, Z, sigma * 2**0.5)
         ),
@@ -81,19 +81,19 @@ kernel = Exercise(
         "That has a row for each centre. Swap the rows and the columns.": (
             lambda X, Z, sigma: _kernel(Z, X, sigma)
         ),
-        "Only two features count in that distance, and there can be more.": (
+        "That distance uses only two features. There can be more.": (
             lambda X, Z, sigma: _kernel(X[:, :2], Z[:, :2], sigma)
         ),
     },
 )
 
 
-def _weighted_alpha(K: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    return np.linalg.solve(np.diag(1 / costs) + K, T)
+def _weighted_alpha(K: np.ndarray, T: np.ndarray, row_C: np.ndarray) -> np.ndarray:
+    return np.linalg.solve(np.diag(1 / row_C) + K, T)
 
 
-def _unsimplified_alpha(K: np.ndarray, T: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    roots = np.sqrt(costs)
+def _unsimplified_alpha(K: np.ndarray, T: np.ndarray, row_C: np.ndarray) -> np.ndarray:
+    roots = np.sqrt(row_C)
     return roots * np.linalg.solve(np.eye(len(K)) + roots[:, None] * K * roots, roots * T)
 
 
@@ -110,20 +110,20 @@ weighted_alpha = Exercise(
     random=_draw_system,
     hint="Take each outer S inside the inverse, where it becomes S⁻¹. What is S⁻¹S⁻¹?",
     mistakes={
-        "That fails at an infinite cost. Simplify until a cost appears only as 1 / cost.": (
+        "That fails for an infinite cᵢ. Simplify until it appears only as 1 / cᵢ.": (
             _unsimplified_alpha
         ),
-        "You have a cost where its reciprocal belongs, like C for 1/C.": (
-            lambda K, T, costs: _weighted_alpha(K, T, 1 / costs)
+        "You have cᵢ in place of 1 / cᵢ. Compare with I / C in KELM's formula.": (
+            lambda K, T, row_C: _weighted_alpha(K, T, 1 / row_C)
         ),
-        "Square roots belong in the form that scales the rows. This form needs none.": (
-            lambda K, T, costs: _weighted_alpha(K, T, np.sqrt(costs))
+        "The simplified form needs no square roots.": (
+            lambda K, T, row_C: _weighted_alpha(K, T, np.sqrt(row_C))
         ),
         "That adds to every entry of K, and not to its diagonal alone.": (
-            lambda K, T, costs: np.linalg.solve(1 / costs + K, T)
+            lambda K, T, row_C: np.linalg.solve(1 / row_C + K, T)
         ),
-        "Every row has the same cost there. Each needs its own place on the diagonal.": (
-            lambda K, T, costs: _weighted_alpha(K, T, np.full(len(T), costs.mean()))
+        "That gives every row the same C. Put each row's own 1 / cᵢ on the diagonal.": (
+            lambda K, T, row_C: _weighted_alpha(K, T, np.full(len(T), row_C.mean()))
         ),
     },
 )
@@ -141,27 +141,25 @@ bend_a_wide_kernel = Goal(
     start={"C": 2.0**4, "sigma": 0.5, "class_weights": True},
     answer={"C": 2.0**26, "sigma": 2.0**5, "class_weights": True},
     why=(
-        "Wide bumps differ so little that only huge heights, of opposite signs, can make a bend "
-        "of them. It takes a huge C to pay for those. So C and σ must be tuned together."
+        "Very wide bells are almost equal, so a curve needs huge coefficients of opposite signs. "
+        "Only very weak regularisation allows those. So C and σ must be tuned together."
     ),
-    hint="Set σ first. Then ask which setting makes an error dear enough to be worth a bend.",
+    hint="Set σ first. The model then underfits. Which slider sets the regularisation?",
     mistakes={
         "σ must be at the far right, 2⁵.": lambda lab: lab.sigma != 2**5,
-        "With equal costs the minority is neglected at any C. Switch the class weights on.": (
+        "Without weights, the minority is neglected at any C. Switch the class weights on.": (
             lambda lab: not lab.class_weights
         ),
-        "The boundary is still too stiff. The errors do not yet cost enough.": (
-            lambda lab: lab.C < 2**25
-        ),
+        "The model still underfits. The regularisation is too strong.": (lambda lab: lab.C < 2**25),
     },
 )
 
 quiz = Quiz()
 quiz.ask(
-    "σ is far smaller than the gap between any two rows. What is the kernel matrix?",
+    "σ is far smaller than the distance between any two rows. What is the kernel matrix?",
     right=("Nearly the identity", "Each row is similar to itself, and to nothing else."),
     wrong={
-        "Nearly all ones": "That happens when σ is huge, and all rows look alike.",
+        "Nearly all ones": "That happens when σ is huge, and all rows are similar.",
         "Nearly all zeros, diagonal included": "A row's distance from itself is zero, for any σ.",
     },
 )
@@ -170,7 +168,7 @@ quiz.ask(
     right=("Ten times the old one", "Only the ratio of distance to σ matters."),
     wrong={
         "A hundred times the old one": "Squared distances grow that much, but σ is squared too.",
-        "The old one": "Every distance has grown, so the rows would all look less alike.",
+        "The old one": "Every distance has grown, so the rows would all be less similar.",
     },
 )
 quiz.ask(

@@ -57,10 +57,10 @@ def test_a_panels_line_and_shading_are_where_the_outputs_put_them(problem):
     line, shading = panel["model's boundary"], panel.marks[0]
     np.testing.assert_allclose(line.x[~np.isnan(line.x)], 0.25)
     np.testing.assert_array_equal(shading.values.ravel() > 0, GRID[:, 0] > 0.25)
-    assert np.abs(shading.values).min() >= 1  # a weak answer still shows its class
+    assert np.abs(shading.values).min() >= 1  # an output near zero still shows its class
 
 
-def test_a_panel_tells_each_rows_class_output_and_cost(problem):
+def test_a_panel_tells_each_rows_class_output_and_weight(problem):
     model = WELM(C=6, n_hidden=9, random_state=0).fit(problem.X, problem.y)
     panel = boundary_panel(problem, model, "WELM")
     assert panel.scores == problem.scores(model)
@@ -69,7 +69,13 @@ def test_a_panel_tells_each_rows_class_output_and_cost(problem):
     minority = panel["minority"]
     np.testing.assert_array_equal(np.c_[minority.x, minority.y], problem.X[minority.rows])
     assert set(panel.facts["class"][minority.rows]) == {"minority"}
-    assert set(panel.facts["cost"][minority.rows]) == {1}
+    assert set(panel.facts["C × weight"][minority.rows]) == {1}
+
+
+def test_the_cost_that_an_earlier_lesson_gives_replaces_the_models_own(problem):
+    model = WELM(n_hidden=9, random_state=0).fit(problem.X, problem.y)
+    panel = boundary_panel(problem, model, facts={"cost": problem.y})
+    assert list(panel.facts) == ["class", "output", "cost"]
 
 
 def test_faded_rows_are_drawn_faintly_and_once(problem):

@@ -7,7 +7,7 @@ import elmlab
 
 
 def four_kinds_of_row(minority_recall, majority_recall, minority, majority):
-    """Return the truth, the answer and the number of hits, misses, clearances and false alarms."""
+    """Return the true label, the prediction and the count, for TP, FN, TN and FP."""
     rates = [minority_recall, 1 - minority_recall, majority_recall, 1 - majority_recall]
     return [1, 1, 0, 0], [1, 0, 0, 1], np.repeat([minority, majority], 2) * rates
 
@@ -36,8 +36,8 @@ RIGHT = {
 
 WRONG = {
     "three_scores": [
-        ([0.75, 0.2, 0.39], "join the two recalls"),
-        ([0.75, 0.25, 0.81], "all the alarms"),
+        ([0.75, 0.2, 0.39], "combine the two recalls"),
+        ([0.75, 0.25, 0.81], "all the positive predictions"),
         ([75, 20, 81], "Check each step"),
     ],
     "both_recalls": [
@@ -53,7 +53,16 @@ WRONG = {
         (lambda y, said: np.exp(np.log(recalls(y, said) + 1e-9).mean()), "right on"),
     ],
     "precision": [
-        (lambda found, cleared, r: found / (found + 1 - cleared), "Where does `r`"),
+        (lambda found, cleared, r: found / (found + 1 - cleared), "depend on `r`"),
         (lambda found, cleared, r: found / (r * (1 - cleared)), "right on"),
     ],
 }
+
+
+def move_every_slider(learner):
+    lab = learner.run_to("def threshold_lab")
+    learner.move(lab, imbalance=100, threshold=0.09, overlap=0.5)
+    assert "Set the imbalance to 50" in learner.run_to("both_recalls.check").message
+
+
+INVITATIONS = {("set the imbalance to 100", "drag the overlap"): move_every_slider}

@@ -11,7 +11,7 @@ def ccr_objective(beta, H, T, plus, minus):
 
 RIGHT = {
     "ccr_objective": ccr_objective,
-    "disguised_C": stats.hmean([12, 4]) / 2,
+    "equivalent_C": stats.hmean([12, 4]) / 2,
     "screening": {"C_minus": 2.0**4, "C_plus": 2.0**9},
 }
 
@@ -21,7 +21,7 @@ WRONG = {
         (lambda beta, H, T, plus, minus: ccr_objective(beta, H, T, plus, plus), "right on"),
         (lambda beta, H, T, plus, minus: ccr_objective(beta, H, T, plus**2, minus**2), "right on"),
     ],
-    "disguised_C": [(0.33, "1/C"), (16, "reciprocals"), (4, "Check each step")],
+    "equivalent_C": [(0.33, "1/C"), (16, "reciprocals"), (4, "Check each step")],
     "screening": [
         ({"C_plus": 2.0**5}, "well above"),
         ({"C_plus": 2.0**9}, "is missed"),
@@ -29,3 +29,16 @@ WRONG = {
         ({"C_plus": 2.0**9, "L": 2}, "Both recalls"),
     ],
 }
+
+
+def raise_and_swap(learner):
+    lab = learner.run_to("def ccr_lab")
+    learner.move(lab, C_plus=2.0**12)
+    exact, printed = (panel.scores for panel in lab.scene.panels)
+    learner.move(lab, C_minus=2.0**12, C_plus=2.0**5)
+    assert [panel.scores for panel in lab.scene.panels].index(printed) == 1
+    assert lab.scene.panels[0].scores.minority_recall < exact.minority_recall
+    assert "well above" in learner.run_to("screening.check").message
+
+
+INVITATIONS = {("Raise $C_+$ far above", "swap the two values"): raise_and_swap}

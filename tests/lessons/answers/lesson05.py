@@ -6,8 +6,8 @@ from elmlab import WELM, gmean_score
 from elmlab.teaching import draw_problem
 
 
-def cs_costs(y, C):
-    return C * np.mean(y[:, None] != y, axis=1)
+def cs_weights(y):
+    return np.mean(y[:, None] != y, axis=1)
 
 
 def two_leads():
@@ -24,19 +24,33 @@ def two_leads():
 
 
 RIGHT = {
-    "cs_costs": cs_costs,
-    "matching_C": 64 / 20 / cs_costs(np.repeat([1, 0], [20, 80]), 1)[0],
+    "cs_weights": cs_weights,
+    "matching_C": 64 / 20 / cs_weights(np.repeat([1, 0], [20, 80]))[0],
     "two_leads": (two_leads, "list"),
 }
 
 WRONG = {
-    "cs_costs": [
+    "cs_weights": [
         (
-            lambda y, C: C * np.where(y, max(y.mean(), 1 - y.mean()), min(y.mean(), 1 - y.mean())),
+            lambda y: np.where(y, max(y.mean(), 1 - y.mean()), min(y.mean(), 1 - y.mean())),
             "even when it is the majority",
         ),
-        (lambda y, C: C * np.where(y, y.mean(), 1 - y.mean()), "own class's share"),
+        (lambda y: np.where(y, y.mean(), 1 - y.mean()), "own class's fraction"),
     ],
     "matching_C": [(1024, "other direction"), (64, "Check each step")],
-    "two_leads": [((two_leads, "method"), "keep its lead"), ((two_leads, "units"), "same units")],
+    "two_leads": [
+        ((two_leads, "method"), "keep its lead"),
+        ((two_leads, "neurons"), "same hidden"),
+    ],
 }
+
+
+def match_and_add_rows(learner):
+    lab = learner.run_to("def cs_lab")
+    learner.move(lab, matched=True, L=200)
+    learner.add_rows(lab, [0, -0.8, 1], [0.9, 0.9, 0])
+    cselm, welm = lab.scene.panels
+    np.testing.assert_allclose(cselm.facts["output"], welm.facts["output"], atol=1e-8)
+
+
+INVITATIONS = {("give WELM the matching C", "any rows that you add"): match_and_add_rows}

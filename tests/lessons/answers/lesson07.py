@@ -5,12 +5,12 @@ from sklearn import metrics
 from sklearn.kernel_ridge import KernelRidge
 
 
-def weighted_alpha(K, T, costs):
-    return KernelRidge(kernel="precomputed").fit(K, T, costs.clip(max=1e12)).dual_coef_
+def weighted_alpha(K, T, row_C):
+    return KernelRidge(kernel="precomputed").fit(K, T, row_C.clip(max=1e12)).dual_coef_
 
 
-def unsimplified(K, T, costs):
-    S = np.diag(np.sqrt(costs))
+def unsimplified(K, T, row_C):
+    S = np.diag(np.sqrt(row_C))
     return S @ np.linalg.inv(np.eye(len(K)) + S @ K @ S) @ S @ T
 
 
@@ -22,10 +22,24 @@ RIGHT = {
 
 WRONG = {
     "kernel": [(lambda X, Z, sigma: metrics.pairwise.rbf_kernel(X, Z, 0.5 / sigma**2), "no 2")],
-    "weighted_alpha": [(unsimplified, "infinite cost")],
+    "weighted_alpha": [(unsimplified, "infinite cᵢ")],
     "bend_a_wide_kernel": [
         ({"sigma": 1.0}, "far right"),
         ({"sigma": 32.0, "C": 2.0**30, "class_weights": False}, "class weights on"),
-        ({"sigma": 32.0, "C": 2.0**20}, "too stiff"),
+        ({"sigma": 32.0, "C": 2.0**20}, "still underfits"),
     ],
+}
+
+
+def add_a_row_in_a_corner(learner):
+    lab = learner.run_to("def kernel_lab")
+    learner.add_rows(lab, [0.9, -0.9, 1])
+    learner.move(lab, class_weights=False, sigma=2.0**-6)
+    plane, matrix = lab.scene.panels
+    assert plane.facts["output"][-1] > 0
+    assert 330 in matrix.marks[0].rows
+
+
+INVITATIONS = {
+    ("With the class weights off", "add a minority row in a bottom corner"): add_a_row_in_a_corner
 }
