@@ -39,6 +39,7 @@ from elmlab.teaching import (
     draw_scene,
     held_out_scores,
     show_source,
+    tally,
 )
 from support import lesson10 as lesson
 
@@ -84,8 +85,8 @@ solves a small linear system.
 from scipy.spatial.distance import cdist
 
 
-def ridge(H, T, weights):  # from lesson 03
-    roots = np.sqrt(weights)
+def ridge(H, T, row_C):  # from lesson 03. row_C is C times each row's weight
+    roots = np.sqrt(row_C)
     A, B = roots[:, None] * H, roots * T
     return np.linalg.solve(np.eye(H.shape[1]) + A.T @ A, A.T @ B)
 
@@ -197,7 +198,7 @@ family_view
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
 Not very different. On the original rows, the five G-means range from 0.82 to 0.88, and KELM's is 0.66. Their means over
-20 random training sets range from 0.83 to 0.87, against 0.63. Balancing the classes matters much,
+20 repetitions range from 0.83 to 0.87, against 0.63. Balancing the classes matters much,
 and the way of balancing matters little. That is not true at every setting, as the first exercise shows.
 
 </details>
@@ -336,6 +337,14 @@ lesson.next_weights.check(next_weights)
 
 # %%
 lesson.quiz
+
+# %% [markdown]
+"""
+## Your progress
+"""
+
+# %%
+tally(lesson)
 
 # %% [markdown]
 """

@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 import elmlab
-from elmlab.teaching import Lab, LiveLab, Picture, controls
+from elmlab.teaching import Lab, LiveLab, Picture, controls, tally
 from support import lesson11 as lesson
 
 li = elmlab.load_results("li", "table-2")
@@ -558,6 +558,14 @@ lesson.false_lead.check(climb)
 
 # %%
 lesson.quiz
+
+# %% [markdown]
+"""
+## Your progress
+"""
+
+# %%
+tally(lesson)
 
 # %% [markdown]
 """

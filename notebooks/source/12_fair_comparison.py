@@ -20,7 +20,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 import elmlab
 from elmlab import ELM, WELM
-from elmlab.teaching import LiveLab, Picture, controls, draw_problem
+from elmlab.teaching import LiveLab, Picture, controls, draw_problem, tally
 from support import lesson12 as lesson
 
 X, labels = elmlab.load_dataset("glass2")
@@ -468,6 +468,14 @@ lesson.type_one_rates.check(type_one_rates, conclusion)
 
 # %%
 lesson.quiz
+
+# %% [markdown]
+"""
+## Your progress
+"""
+
+# %%
+tally(lesson)
 
 # %% [markdown]
 """

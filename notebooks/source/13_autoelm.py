@@ -4,11 +4,11 @@
 
 *This lesson is optional.*
 
-**The question.** Every model so far has had at least two settings, even the "parameter-free" one.
-Set them badly and the model fails. Tune them fairly and you pay for inner folds. Can a model find
-its own settings, for about the price of a few fits?
+**The question.** Every model so far has had at least two hyperparameters, even the "parameter-free" one.
+With bad values the model fails, and a grid search on inner folds takes many fits. Can a model choose
+its own hyperparameters, in about the time of a few fits?
 
-AutoELM is this project's answer. It is in neither paper, and is put together from well-known parts.
+AutoELM is this project's attempt. It is in neither paper, and it is built from well-known parts.
 """
 
 # %%
@@ -27,6 +27,7 @@ from elmlab.teaching import (
     draw_problem,
     draw_scene,
     show_source,
+    tally,
 )
 from support import lesson13 as lesson
 
@@ -40,46 +41,46 @@ Picture(
     draw_scene,
     scene=Scene(auto, [narrow, wide]),
     size=(8.4, 5.4),
-    caption="WKELM is only as good as its settings: it scores 0.70 with σ too narrow, and 0.67 with "
-    "σ too wide. AutoELM was given no settings, and scores 0.88.",
+    caption="WKELM depends on its hyperparameters: it scores 0.70 with σ too narrow, and 0.67 with "
+    "σ too wide. AutoELM chooses its own, and scores 0.88.",
 )
 
 # %% tags=["claims"]
 from tools.claims import claim, mean_gmean
 
 claim(
-    "0.70 with σ too narrow, and 0.67 with σ too wide. AutoELM was given no settings, and scores 0.88",
+    "0.70 with σ too narrow, and 0.67 with σ too wide. AutoELM chooses its own, and scores 0.88",
     *(panel.scores.gmean for panel in (narrow, wide, auto)),
 )
 badly_set = [mean_gmean(WKELM, C=2**4, sigma=sigma) for sigma in (2**-5, 2**3)]
-claim("only as good as its settings", mean_gmean(AutoELM) > max(badly_set) + 0.05)
+claim("depends on its hyperparameters", mean_gmean(AutoELM) > max(badly_set) + 0.05)
 
 # %% [markdown]
 r"""
 ## Leave one out, without refitting
 
-With few minority rows, we would like to train on as many as we can. The extreme is **leave-one-out**
-validation: $N$ folds of one row each. That sounds like $N$ fits, but ridge regression needs only one.
+When there are few minority rows, we want to train on as many of them as possible. The extreme case is **leave-one-out**
+cross-validation: $N$ folds of one row each. That seems to need $N$ fits, but ridge regression needs only one.
 
 Take lesson 03's solution, with $A = SH$. The outputs $f = H\beta$ are linear in the targets, so each
-row's output is a weighted sum of all the targets. The weight on its *own* target is the row's
-**leverage**:
+row's output is a weighted sum of all the targets. The coefficient of its *own* target is the row's
+**leverage**. It is a diagonal entry of the **hat matrix**:
 
 $$p_i = \left[ A\,(I + A^\top A)^{-1} A^\top \right]_{ii}, \qquad 0 \le p_i < 1.$$
 
-Write $f_{-i}$ for the output at row $i$ of a model that never saw that row. Now put the row back,
-but with $f_{-i}$ for its target. The model already fits that target perfectly, so it does not
-move. We have changed one target from $t_i$ to $f_{-i}$, and the output went from $f_i$ to $f_{-i}$:
+Train a model without row $i$, and write $f_{-i}$ for its output at that row. Now add the row again,
+but with $f_{-i}$ as its target. Its residual is zero, so the model does not
+change. Compared with the full fit, only one target differs: it is $f_{-i}$ instead of $t_i$. So the output differs by $p_i$ times that change:
 
 $$f_{-i} = f_i + p_i\,(f_{-i} - t_i), \qquad\text{so}\qquad f_{-i} = \frac{f_i - p_i\,t_i}{1 - p_i}.$$
 
-Nothing here is approximate. Let us check it against the slow way, on a weighted ELM.
+Nothing here is approximate. Let us check it on a weighted ELM, against $N$ separate fits.
 """
 
 # %%
 H = elmlab.ELM(n_hidden=50, weight_range=4, random_state=0).fit(X, y).hidden(X)
 T = np.where(y == 1, 1.0, -1.0)
-roots = np.sqrt(2**8 / np.bincount(y)[y])  # the square roots of WELM's costs
+roots = np.sqrt(2**8 / np.bincount(y)[y])  # the square root of C times each row's weight
 A, ST = roots[:, None] * H, roots * T
 
 
@@ -100,34 +101,34 @@ print(f"Mean leverage: minority {p[y == 1].mean():.2f}, majority {p[y == 0].mean
 
 # %% [markdown]
 r"""
-Minority rows have far more leverage. They are few and costly, so the model leans towards each one.
-That is why training scores flatter the minority most.
+Minority rows have far more leverage. They are few and have large weights, so each one pulls the model towards itself.
+That is why scores on the training rows are most optimistic for the minority.
 
-## The recipe
+## The algorithm
 
-Leave-one-out is now so cheap that we can try many models. For two classes, `AutoELM().fit`
+Leave-one-out is now so fast that we can try many models. For two classes, `AutoELM().fit`
 takes five steps.
 
 1. **Standardise** each feature, to mean zero and standard deviation one.
-2. **Draw 200 centres** from the rows, taking the classes in turn. A row's features are its kernel
-   similarities to the centres, mixed so that they imitate lesson 07's full kernel. These **Nyström
-   features** avoid the $N \times N$ matrix, so the time grows only in step with the rows.
-3. **Fit 88 candidates**, with WELM's costs: two kernels, four widths, and eleven values of $C$. One
-   kernel is the Gaussian. The other is the **Laplacian**, which adds up the features' absolute
-   differences and does not square them, so that one wild feature counts for less.
-4. **Average the ten** with the lowest leave-one-out loss. The single best is partly lucky, as in
-   lesson 12, and an average is steadier, as in lesson 08.
-5. **Set the threshold** where the average's leave-one-out G-mean, slightly smoothed, is highest.
+2. **Choose 200 centres** at random from the rows, taking the classes in turn. A row's new features are its kernel
+   similarities to the centres, transformed so that they approximate lesson 07's full kernel. These **Nyström
+   features** avoid the $N \times N$ matrix, so training time grows only in proportion to $N$.
+3. **Fit 88 candidates**, with WELM's class weights: two kernels, four widths, and eleven values of $C$. One
+   kernel is the RBF (Gaussian) kernel. The other is the **Laplacian kernel**. It adds the absolute
+   differences of the features instead of their squares, so one extreme feature has less effect.
+4. **Average the ten** with the lowest leave-one-out loss. The single best is partly best by chance, as in
+   lesson 12, and an average has lower variance, as in lesson 08.
+5. **Set the threshold** where the average has the highest leave-one-out G-mean, after a little smoothing.
 
-The loss in step 4 is not G-mean, which jumps whenever one minority row changes sides. It is the
-**squared hinge**, $\max(0,\, 1 - t f)^2$, averaged within each class and then over the classes. It
-is the squared error, except that an output beyond its target costs nothing.
+The loss in step 4 is not G-mean, which jumps whenever one minority row crosses the threshold. It is the
+**squared hinge loss**, $\max(0,\, 1 - t f)^2$, averaged within each class and then over the classes. It
+equals the squared error, except that an output beyond its target has no loss.
 
-## Lab: watch it choose
+## Lab: which candidates it chooses
 
-On the left is each candidate's loss, where paler is better. A width is a multiple of the mean distance between centres.
+The left panel shows each candidate's loss, where a paler colour is better. Each width is a multiple of the mean distance between centres.
 
-**Predict.** Will the ten chosen candidates sit in the same place for every dataset?
+**Predict.** Will the same ten candidates be chosen for every dataset?
 """
 
 
@@ -142,19 +143,19 @@ datasets = ["glass1", "haberman", "ecoli3", "new-thyroid1", "glass2"]
 LiveLab(
     choices_lab,
     dataset=controls.menu("dataset", datasets),
-    caption="The ten sit where the loss is lowest, and that place moves from one dataset to the next.",
+    caption="The ten candidates with the lowest loss are chosen. They differ from one dataset to the next.",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-No. `haberman`'s classes overlap heavily, and it gets a small C. `new-thyroid1`'s are nearly
+No. The classes of `haberman` overlap heavily, and it gets a small C. Those of `new-thyroid1` are nearly
 separate, and it gets a far larger one. No candidate is chosen for all five datasets, so no fixed
-default would do.
+default would suit them all.
 
-Within each kernel, look at the widest. It is the smoothest, so it tends to need a larger C to bend
-as much. On these five datasets, its best C is never below a narrower one's.
+For each kernel, look at the largest width. It gives the smoothest model, so it tends to need a larger C to fit
+the same pattern. On these five datasets, its best C is never below that of a smaller width.
 
 </details>
 """
@@ -183,29 +184,29 @@ for seed in 2, 1, 0:  # the lab's own seed is the last
     best_C = np.array([m.losses_.argmin(axis=2) for m in models.values()])
     usual = best_C.mean(axis=0)
     claim("tends to need a larger C", (usual[:, -1] > usual[:, :-1].max(axis=1)).all())
-claim("never below a narrower one's", (best_C[..., -1] == best_C.max(axis=2)).all())
-claim("Draw 200 centres", len(models["ecoli3"].centre_rows_))
+claim("never below that of a smaller width", (best_C[..., -1] == best_C.max(axis=2)).all())
+claim("Choose 200 centres", len(models["ecoli3"].centre_rows_))
 claim("Fit 88 candidates", models["ecoli3"].losses_.size)
 claim("Average the ten", models["ecoli3"].chosen_.sum() == 10)
 claim("Nothing here is approximate", np.allclose(quick, slow))
 claim("Minority rows have far more leverage", p[y == 1].mean() > 3 * p[y == 0].mean())
 
 # %% [markdown]
-r"""
+"""
 ## More than two classes
 
-With $m$ classes there are $m$ outputs. Each is fitted to $+1$ on its own class and $-1$ on all the
-others, and so far the largest has given the answer. That rule has a weakness, which is easiest to
-see when the features are only $x_1$, $x_2$ and a constant, so that each output is a plane.
+With $m$ classes there are $m$ outputs. Each has the target $+1$ for its own class and $-1$ for all the
+others, which is called **one-vs-rest**. So far, we have predicted the class with the largest output. That rule has a weakness. It is easiest to
+see with a linear model, whose features are only $x_1$, $x_2$ and a constant.
 
-The lab tries another rule beside it. A **combiner** is a logistic regression, with balanced
-weights, that reads all $m$ outputs and picks the class. It learns from the leave-one-out outputs,
-because those are what a new row's will look like.
+The lab also tries another rule. A **combiner** is a second classifier that takes all $m$ outputs as its features, and predicts the class.
+This method is called **stacking**. Our combiner is a logistic regression with class
+weights. It trains on the leave-one-out outputs, because they are like the outputs for new rows.
 
 ## Lab: the class in the middle
 
-**Predict.** Three classes lie in a row, well apart, and the costs are balanced. How much of the
-middle class will the largest output find? What if you lift that class out of the row?
+**Predict.** Three well separated classes lie on a line, and their class weights are balanced. What recall does the
+largest output give for the middle class? What happens if you lift that class off the line?
 """
 
 
@@ -234,7 +235,7 @@ middle_lab = LiveLab(
     masking_lab,
     lift=controls.slider("lift", [step / 20 for step in range(13)], 0.0),
     rule=controls.menu("shade by", ["largest output", "combiner"]),
-    caption="The largest output misses most of the middle class until it is lifted out of the row. "
+    caption="The largest output misses most of the middle class until it is lifted off the line. "
     "The combiner finds nearly all of it at every lift.",
 )
 middle_lab
@@ -243,29 +244,29 @@ middle_lab
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-With no lift, it finds only 0.08 of that class. The class's output would have to be high in the
-middle and low on both sides, and a plane cannot be. So it lies flat, and the other two cross just
-where it should win. This is **masking**, and balanced costs do not cure it.
+With no lift, the recall is only 0.08. The output for that class would have to be high in the
+middle and low on both sides, and a linear function cannot do that. So it is almost constant, and nearly everywhere one of the other two outputs
+is higher. This is called **masking**, and class weights do not prevent it.
 
-Yet the outputs know where the class is: it is where the other two are about equal. The combiner
-learns that, and finds 0.99 of it. Lift the class by 0.3, and a plane can tilt towards it, so the
-largest output finds 0.93.
+But the outputs do show where the class is: it is where the other two are about equal. The combiner
+learns that, and its recall is 0.99. Lift the class by 0.3, and its output can rise with $x_2$. Then the
+largest output has a recall of 0.93.
 
 </details>
 
-A kernel's outputs can bend, so it suffers less. But a thin class between two others still needs
-a sharp ridge, which a smooth model does not give. In `balance`, a pair of scales tips left, tips
-right or, rarely, stays level. The level class is just such a sliver.
+A kernel model is not linear, so it suffers less from masking. But a thin class between two others still needs
+a narrow peak in its output, and a smooth model has none. In the dataset `balance`, a weighing scale tips left, tips
+right or, rarely, stays level. The level class is such a thin class.
 
-So with more than two classes, AutoELM changes three steps of its recipe.
+So with more than two classes, AutoELM changes three of its steps.
 
-- In step 1, it divides each feature by its spread *within* the classes. A feature that parts many
-  classes has a wide overall spread. Dividing by that would shrink its gaps below the noise in the
+- In step 1, it divides each feature by its standard deviation *within* the classes. A feature that separates many
+  classes has a large overall standard deviation. Dividing by that would make the gaps between its classes smaller than the noise in the
   other features.
-- In step 2, it draws 400 centres, since more classes must share them.
-- In step 5, a combiner takes the threshold's place.
+- In step 2, it chooses 400 centres, because more classes must share them.
+- In step 5, a combiner replaces the threshold.
 
-Here is all of it, as the library has it. Start from `fit`.
+Here is the library's code. Start reading at `fit`.
 """
 
 # %%
@@ -278,10 +279,10 @@ def middle_recalls(lift):
 
 
 by_lift = np.array([middle_recalls(lift) for lift in middle_lab.controls["lift"].options])
-claim("it finds only 0.08 of that class", by_lift[0, 0])
-claim("and finds 0.99 of it", by_lift[0, 1])
+claim("the recall is only 0.08", by_lift[0, 0])
+claim("its recall is 0.99", by_lift[0, 1])
 claim("Lift the class by 0.3", middle_lab.controls["lift"].options[6])
-claim("largest output finds 0.93", by_lift[6, 0])
+claim("largest output has a recall of 0.93", by_lift[6, 0])
 claim(
     "misses most of the middle class until it is lifted", by_lift[0, 0] < 0.5 < by_lift[2:, 0].min()
 )
@@ -289,9 +290,9 @@ claim("nearly all of it at every lift", by_lift[:, 1].min() > 0.97)
 features, labels = elmlab.load_dataset("balance")
 model = AutoELM(random_state=0).fit(features, labels)
 level = model.loo_outputs_[labels == "B"]
-claim("it draws 400 centres", len(model.centre_rows_))
+claim("it chooses 400 centres", len(model.centre_rows_))
 claim(
-    "The level class is just such a sliver",
+    "The level class is such a thin class",
     np.mean(level.argmax(axis=1) == 0) < np.mean(model.combiner_.predict(level) == 0),
 )
 
@@ -299,18 +300,18 @@ claim(
 """
 ## Does it work?
 
-AutoELM was designed by trying ideas on some datasets, and keeping those that helped. That is tuning
-too, so its scores there are **development scores**, and may flatter. Other datasets, from other
-sources, were named beforehand, and kept aside until the design was final. Every score here is a
-mean over datasets and folds, under lesson 12's nested protocol.
+We designed AutoELM by trying ideas on some datasets, and keeping those that helped. That is also tuning,
+so its scores on those **development datasets** may be optimistic. We named other datasets, from other
+sources, in advance, and held them out until the design was final. Every score here is a
+mean over datasets and folds, from lesson 12's nested cross-validation.
 
-With two classes, it was developed on the papers' 24 datasets. Another 12 datasets were kept aside.
+With two classes, it was developed on the papers' 24 datasets. Another 12 datasets were held out.
 """
 
 
 # %%
-def stored(table, development, kept_aside):
-    experiments = {"development": development, "kept aside": kept_aside}
+def stored(table, development, held_out):
+    experiments = {"development": development, "held out": held_out}
     return {name: elmlab.load_results(each, table) for name, each in experiments.items()}
 
 
@@ -320,14 +321,14 @@ lesson.side_by_side(ranks, [*methods, "FSUBKELM"])
 
 # %% [markdown]
 """
-Of all the methods that were run, AutoELM has the best mean and the best mean rank in both. But look
-at the size of its lead over the next method: 0.008 in development, and 0.003 on the sets kept aside.
-Drawing new folds can move a method's mean by more than that. The fair summary is that it does as
-well as the best tuned methods, with no tuning, and in less than half the forest's time.
+Of all the methods that were run, AutoELM has the best mean and the best mean rank on both groups of datasets. But its lead
+over the next method is small: 0.008 in development, and 0.003 on the held-out datasets.
+New random folds can change a method's mean by more than that. A fair summary is that it does as
+well as the best tuned methods, with no grid search, and in less than half the forest's time.
 
-With more classes, about 50 designs were tried on 17 datasets and some made-up ones. Six of those
+With more classes, about 50 designs were tried on 17 real datasets and some simulated ones. Results for six of those
 datasets are stored here: `balance`, `contraceptive`, `hayes-roth`, `movement_libras`, `newthyroid`
-and `tae`. Another seven were kept aside, and scored once.
+and `tae`. Another seven were held out, and scored once.
 """
 
 # %%
@@ -336,16 +337,18 @@ lesson.side_by_side(many_ranks, methods)
 
 # %% [markdown]
 """
-AutoELM has the best mean in both. A harder test is to give the rivals hindsight: on each dataset,
-take the best of the forest, boosting and logistic regression. AutoELM is 0.023 ahead of that in
-development, but only 0.004 on the sets kept aside. Even that much is owed to `cleveland`, where every
-method scores under 0.15, because a single class with no recall makes a fold's G-mean zero. On the other
-six it is 0.006 behind. Trust the sets kept aside: AutoELM is level with that best, and not ahead.
+AutoELM has the best mean in both groups. Here is a harder test. On each dataset, look at the results of
+the forest, boosting and logistic regression, and take the best. AutoELM is 0.023 ahead of that in
+development, but only 0.004 on the held-out datasets.
+
+Even that small lead comes from one dataset, `cleveland`. There every
+method scores under 0.15, because one class with zero recall makes a fold's G-mean zero. On the other
+six it is 0.006 behind. Trust the held-out datasets: AutoELM is about equal to that best rival, and not better.
 
 ## Lab: where it loses
 
-**Predict.** With two classes, AutoELM leads the forest on average. On how many of the 36 datasets is
-it behind? With more classes, where might logistic regression beat it?
+**Predict.** With two classes, AutoELM is better than the forest on average. On how many of the 36 datasets is
+it worse? With more classes, will logistic regression beat it anywhere?
 """
 
 
@@ -364,35 +367,35 @@ Lab(
     classes=controls.menu("classes", tables),
     rival=controls.menu("against", methods[1:]),
     size=(8.4, 4.2),
-    caption="Each of these methods beats AutoELM somewhere. A bar to the left is a loss.",
+    caption="Each of these methods beats AutoELM somewhere. A bar to the left of zero means that AutoELM is worse.",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-It is behind on 9 of them. Its worst defeat is on `glass4`, by 0.09, and next comes
-`ecoli-0-1-3-7_vs_2-6`. Those have 13 and 7 minority rows. A likely cause is that AutoELM picks its
-candidates and its threshold from so few rows, while the forest picks nothing.
+It is worse on 9 of them. The largest gap is on `glass4`, at 0.09, and the next is on
+`ecoli-0-1-3-7_vs_2-6`. Those have 13 and 7 minority rows. A likely cause is that AutoELM chooses its
+candidates and its threshold from so few rows, while the forest is not tuned at all.
 
-With more classes, logistic regression is clearly ahead only on `flare`, by 0.03. Its straight
-boundaries leave it far behind AutoELM on `vowel`.
+With more classes, logistic regression is clearly ahead only on `flare`, by 0.03. With its linear
+decision boundaries, it is far behind AutoELM on `vowel`.
 
-Each of the other methods wins somewhere too. So start with AutoELM, and then run `compare`.
+Each of the other methods also wins somewhere. So start with AutoELM, and then run `compare`.
 
 </details>
 """
 
 # %% [markdown]
 """
-AutoELM has three more limits. A problem that needs fine detail in many places may need more centres
-than it takes. Its memory grows with the rows times the classes. And like every balanced method, its
+AutoELM has three more limits. A problem with a very detailed decision boundary may need more centres
+than it uses. Its memory grows with the number of rows times the number of classes. And, as with every method that uses class weights, its
 outputs are not probabilities.
 
 ## Exercises
 
-**1.** By hand: a minority row has an output of $0.6$, safely on its own side, and a leverage of
-$0.75$. What would its output be, had the model never seen it?
+**1. By hand.** A minority row has an output of $0.6$, so it is classified correctly. Its leverage is
+$0.75$. What would its output be if the model were trained without it?
 """
 
 # %% tags=["claims"]
@@ -400,14 +403,14 @@ import pandas as pd
 
 everywhere, many = (pd.concat(each.values()).set_index("dataset") for each in tables.values())
 claim("the papers' 24 datasets", len(tables["two"]["development"]))
-claim("Another 12 datasets", len(tables["two"]["kept aside"]))
+claim("Another 12 datasets", len(tables["two"]["held out"]))
 claim("of the 36 datasets", len(everywhere))
 claim(
     "`balance`, `contraceptive`, `hayes-roth`, `movement_libras`, `newthyroid` and `tae`",
     " ".join(sorted(tables["more"]["development"]["dataset"]))
     == "balance contraceptive hayes-roth movement_libras newthyroid tae",
 )
-claim("Another seven were kept aside", len(tables["more"]["kept aside"]) == 7)
+claim("Another seven were held out", len(tables["more"]["held out"]) == 7)
 for table in many_ranks.values():
     claim(
         "AutoELM has the best mean in both", table["method"][table["gmean"].idxmax()] == "AutoELM"
@@ -431,12 +434,12 @@ for table in by_method:
         table["seconds"]["AutoELM"] < table["seconds"]["forest"] / 2,
     )
 leads = [np.ptp(table["gmean"].nlargest(2)) for table in by_method]
-claim("0.008 in development, and 0.003 on the sets kept aside", *leads)
-claim("can move a method's mean by more than that", by_method[0]["std"].median() > max(leads))
+claim("0.008 in development, and 0.003 on the held-out datasets", *leads)
+claim("can change a method's mean by more than that", by_method[0]["std"].median() > max(leads))
 behind = (everywhere["forest"] - everywhere["AutoELM"]).sort_values(ascending=False)
-claim("behind on 9 of them", (behind > 0).sum())
+claim("worse on 9 of them", (behind > 0).sum())
 claim(
-    "worst defeat is on `glass4`, by 0.09",
+    "largest gap is on `glass4`, at 0.09",
     behind.iloc[0],
     list(behind.index[:2]) == ["glass4", "ecoli-0-1-3-7_vs_2-6"],
 )
@@ -456,12 +459,12 @@ lesson.unseen.check(unseen)
 
 # %% [markdown]
 """
-**2.** Write the leverages of all the rows, from the hidden outputs and each row's cost.
+**2. Write it.** Compute the leverages of all the rows. `H` is the hidden layer's output, and `row_C` holds $C$ times each row's weight.
 """
 
 
 # %%
-def leverages(H, costs):
+def leverages(H, row_C):
     return ...
 
 
@@ -469,7 +472,7 @@ lesson.leverages.check(leverages)
 
 # %% [markdown]
 """
-**3.** Turn a fit's outputs into leave-one-out outputs. Try it without looking back.
+**3. Write it.** Turn the outputs of one fit into leave-one-out outputs. Try not to look at the formula above.
 """
 
 
@@ -482,7 +485,7 @@ lesson.leave_one_out.check(leave_one_out)
 
 # %% [markdown]
 """
-**4.** Write the loss by which AutoELM ranks its candidates. The targets are ±1, and both
+**4. Write it.** Compute the loss by which AutoELM ranks its candidates. The targets are ±1, and both
 classes have rows.
 """
 
@@ -496,9 +499,9 @@ lesson.balanced_hinge.check(balanced_hinge)
 
 # %% [markdown]
 """
-**5.** Find the bug. This should give each feature's spread within the classes: the root mean
-square, over all the rows, of the distance from the mean of the row's class. The labels count from
-zero. With a single feature it is right.
+**5. Find the bug.** This function should return each feature's standard deviation within the classes. For each row, take its
+deviation from the mean of its class. The result is the root mean square of those deviations, over all the rows. The labels start at
+zero. With a single feature, the function is right. Correct it.
 """
 
 
@@ -522,22 +525,31 @@ lesson.quiz
 
 # %% [markdown]
 """
+## Your progress
+"""
+
+# %%
+tally(lesson)
+
+# %% [markdown]
+"""
 ## What to remember
 
 - Ridge regression gives its exact leave-one-out outputs from one fit.
-- AutoELM uses them to pick and average candidates, and to set its threshold.
-- The largest of several outputs can mask a class. A combiner reads them all together.
-- It is a good first model, and not the best on every dataset.
-- A designer's choices need rows kept aside, just as a grid's do.
+- AutoELM uses them to choose and average candidates, and to set its threshold.
+- Predicting the largest of several outputs can mask a class. A combiner uses all the outputs together.
+- AutoELM is a good first model, but it is not the best on every dataset.
+- Designing a method is a kind of tuning, so it also needs held-out data.
 
 ## Sources
 
 - Allen, "The Relationship Between Variable Selection and Data Augmentation and a Method for
   Prediction", *Technometrics*, 1974, for leave-one-out from one fit.
 - Hastie, Tibshirani and Friedman, *The Elements of Statistical Learning*, section 4.2, for masking.
-- Wolpert, "Stacked Generalization", *Neural Networks*, 1992, for learning from left-out outputs.
+- Wolpert, "Stacked Generalization", *Neural Networks*, 1992, for stacking.
 - Williams and Seeger, "Using the Nyström Method to Speed Up Kernel Machines", *Advances in Neural
   Information Processing Systems*, 2001.
 
-Next: [14 · Your own data](14_your_data.ipynb)
+Next: [14 · Your own data](14_your_data.ipynb), which is optional, or
+[15 · Costs and probabilities](15_costs_and_probabilities.ipynb)
 """

@@ -2,24 +2,24 @@
 """
 # 14 · Your own data: from a file to predictions
 
-*This lesson is optional.*
+*This lesson is optional. It builds on lesson 12.*
 
-**The question.** You have a spreadsheet with a rare class in it. What do you do, from start to end?
+**The question.** You have a spreadsheet in which one class is rare. What do you do, from start to end?
 
-There are six steps: read, inspect, compare, choose, save and predict. The lesson runs on an example
-until you give it a file of your own. The example describes abalone, a sea snail, and the task is to
-pick out the few old ones.
+There are six steps: read, inspect, compare, choose, save and predict. The lesson uses an example
+until you give it a file of your own. The example describes abalone, a kind of sea snail. The task is to
+find the few old ones.
 
-Your file needs a row for each case and a column for each feature, and one column of class labels,
-called the **target** column. It can be CSV or other delimited text, an Excel workbook, or a KEEL,
-ARFF or LIBSVM file. It goes no further than the computer that runs this notebook.
+Your file needs a row for each case, a column for each feature, and one column of class labels.
+That column is called the **target**. The file can be CSV or similar text, an Excel workbook, or a KEEL,
+ARFF or LIBSVM file. It stays on the computer that runs this notebook.
 """
 
 # %%
 from pathlib import Path
 
 import elmlab
-from elmlab.teaching import Lab, Picture
+from elmlab.teaching import Lab, Picture, tally
 from support import lesson14 as lesson
 
 lesson.write_examples()  # into the folder my-files, beside this notebook
@@ -28,27 +28,27 @@ lesson.write_examples()  # into the folder my-files, beside this notebook
 """
 ## Read and inspect
 
-Type a path and press Enter, or press **Upload**, which copies your file into `my-files`. Then pick
+Type a path and press Enter, or press **Upload**, which copies your file into `my-files`. Then choose
 the target. The lesson remembers both, even after a restart.
 
-If nothing happens when you upload, the file is too large for the button: it takes 200 MB under
-`elmlab start`, but only 10 MB in most other Jupyters. Drag the file into `my-files` in the file
+If nothing happens when you upload, the file is too large for the button. The limit is 200 MB under
+`elmlab start`, but only 10 MB in most other installations of Jupyter. Drag the file into `my-files` in the file
 browser instead, and type its path.
 
-The picture shows the imbalance, and lesson 09's F1 for the best numeric features. With more than two
-classes, F1 is averaged over the pairs.
+The picture shows the class sizes, and lesson 09's Fisher's ratio for the best numeric features. With more than two
+classes, the ratio is averaged over all pairs of classes.
 
-**Predict.** Will it be easier to tell an abalone's age from its measurements, or its sex? Change
+**Predict.** Which is easier to predict from an abalone's measurements: its age or its sex? Change
 the target to see, and then change it back.
 """
 
 # %%
 FILE = None  # a path to start from; None is the file that you chose last
 reading = dict(
-    sep=None,  # such as ";", if the columns come out wrong
-    encoding=None,  # such as "cp1250", if the accents do
+    sep=None,  # such as ";", if the columns are split wrongly
+    encoding=None,  # such as "cp1250", if accented letters look wrong
     sheet=None,  # of a workbook
-    nominal=None,  # columns that hold names though they look like numbers, such as ["post code"]
+    nominal=None,  # categorical columns that look like numbers, such as ["post code"]
     drop=None,  # columns to leave out
 )
 
@@ -56,9 +56,9 @@ reading = dict(
 def inspection_lab(figure, reading, path, target, upload):
     try:
         report = elmlab.describe_file(path, target, **reading)
+        lesson.draw_inspection(figure, report.X, report.y)
     except (OSError, ValueError) as error:
         return lesson.draw_refusal(figure, error, path, reading)
-    lesson.draw_inspection(figure, report.X, report.y)
 
 
 chosen = lesson.file_controls(FILE, reading)
@@ -67,26 +67,26 @@ Lab(
     reading=reading,
     **chosen,
     size=(8.4, 3),
-    caption="Look before you fit: how rare is the smallest class, and does any one feature set the classes apart?",
+    caption="Look before you fit: how rare is the smallest class, and does any single feature separate the classes?",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-They are about as hard as each other, by this measure. In the example's picture,
-the best F1 is 0.63 for age, and 0.50 for sex. Both are low. But F1 looks at one feature at a time.
-With all of them, the best method below still reaches a mean G-mean of 0.84 for age.
+By this measure, they are about equally hard. In the example,
+the best Fisher's ratio is 0.63 for age, and 0.50 for sex. Both are low. But the ratio uses one feature at a time.
+With all the features, the best method below still reaches a mean G-mean of 0.84 for age.
 
-For your own file, a huge F1 is a reason for suspicion. It often marks a column that was filled in
-after the outcome was known, and that you will not have when you need a prediction. Put it in `drop`.
+In your own file, be suspicious of a very large ratio. It often means that the column was filled in
+after the label was known. You will not have such a column when you need a prediction, so put its name in `drop`.
 
 </details>
 """
 
 # %% [markdown]
 """
-**Whenever you change the file or the target, run the cells from here on again.** This one says what
+**Whenever you change the file or the target, run the cells from here on again.** The next cell says what
 was read. Check it, and read any warning.
 """
 
@@ -96,85 +96,89 @@ def read():
     return elmlab.describe_file(chosen["path"].value, chosen["target"].value, **reading)
 
 
-with lesson.plain_messages():  # a fault in your file gets a sentence, and no traceback
+with lesson.plain_messages():  # shows a problem in your file as one sentence
     lesson.show(read())
 
 # %% [markdown]
 """
-You need not clean the features. Inside each fold, a missing number is filled with the training
-rows' median, a **nominal** feature such as sex becomes a column for each of its values, and
-everything is scaled.
+You do not need to clean the features. Inside each fold, three steps of **preprocessing** are applied. A missing number is replaced by the median of the training
+rows, which is called **imputation**. A **categorical** (nominal) feature, such as sex, gets a **one-hot** encoding: one column for each of its values. Then
+every column is scaled.
 
 ## Compare
 
-This is lesson 12's nested protocol, on a short list of methods. Leave out `methods` to try all of
-them, which takes minutes.
+This is lesson 12's nested cross-validation, on a short list of methods. Set `methods` to `None` to try all of
+them, which takes minutes. If the smallest class has fewer than five rows, lower `N_FOLDS` to that number.
 
-First ask what the model will be used on. Shuffled folds assume that every row is a stranger to the
-others. If one patient has several rows, name the column of patients in `groups`, and each patient
-stays on one side of every fold. If you will predict next month from the months before, name the
-column of dates in `time`, and each fold is tested on later rows than it learns from. Without them
-the scores can be far too high, as lesson 16 shows.
+First ask what the model will be used for. Shuffled folds assume that the rows are independent.
+If one patient has several rows, give the name of the patient column as `groups`. All the rows of a patient
+then stay in one fold. If you will predict future months from past months, give the name of the date
+column as `time`. Each fold is then tested on rows that are later than its training rows. Without these options,
+the scores can be much too high, as lesson 16 shows.
 """
 
 # %% tags=["nbval-ignore-output"]
-validation = dict(groups=None, time=None, scoring=None)  # scoring: None is G-mean; or "f1", say
+validation = dict(groups=None, time=None, scoring=None)  # scoring: None is G-mean; or e.g. "f1"
+N_FOLDS = 5
+methods = ["ELM", "WELM", "AutoELM", "logistic", "forest"]
 
 with lesson.plain_messages():
+    table = None  # so that an error cannot leave the results of another file
     data = read()
-    methods = ["ELM", "WELM", "AutoELM", "logistic", "forest"]
-    table = elmlab.compare(data.X, data.y, methods=methods, **validation)
+    table = elmlab.compare(data.X, data.y, methods=methods, n_folds=N_FOLDS, **validation)
+    lesson.mark_source(table, chosen)
+    lesson.show_table(table.drop(columns=["p_value", "parameters"]))
 
 # %%
-lesson.show_table(table.drop(columns=["p_value", "seconds", "parameters"]))
-
-# %%
+with lesson.plain_messages():
+    lesson.check_source(table, chosen)
 Picture(
     lambda figure, table: elmlab.plot_comparison(table, figure),
     table=table,
     size=(8.4, 2.8),
-    caption="Where the leaders cannot be told apart, choose among them by their recalls, their speed or their simplicity.",
+    caption="If the best methods do not differ significantly, choose by their recalls, their time in seconds, or their simplicity.",
 )
 
 # %% [markdown]
 """
 ## Choose, fit and save
 
-Look at the precision as well as the G-mean. In the example, most of the leader's alarms are false.
-Whether that is acceptable is a question about your problem, and no score can answer it.
+Look at the precision as well as the G-mean. In the example, most rows that the best method predicts as old are really young.
+No score can tell you whether that is acceptable. It depends on your problem.
 
-We take the top row. Put another name in `METHOD` if you prefer it. `fit_tuned` does to all the rows
-what `compare` did to each training fold. It returns a **pipeline**: the preprocessing and the model
-as one object, which takes rows as they come. The pipeline remembers each column's name, its kind
-and its categories, so a `2` that was a category in training stays one in every later file.
+We take the first method in the table. To use another, put its name in `METHOD`. `fit_tuned` tunes and fits it on all the rows,
+in the same way as `compare` did in each fold. It returns a **pipeline**: the preprocessing and the model
+as one object, which accepts raw rows. The pipeline remembers each column's name, its type
+and its categories. So a `2` that was a category in training is also a category in every later file.
 
-`save_model` writes it with Python's `pickle`. Two warnings come with that.
+`save_model` writes the pipeline with Python's `pickle`. There are two warnings.
 
-- **A pickle is sure to load only under the package versions that wrote it.** They are saved with
+- **A pickle is sure to load only with the package versions that wrote it.** The versions are saved with
   the model, and `load_model` tells you if they have changed. Keep your data, so that you can fit again.
-- **Loading a pickle can run any code at all.** Load only your own, or one from someone you trust.
+- **Loading a pickle can run any code.** Load only your own, or one from someone you trust.
 
 Running this cell again replaces the saved model for the same file.
 """
 
 # %%
-METHOD = table["method"].iloc[0]
+METHOD = None  # a name, such as "WELM"; None is the first method in the table
 
 with lesson.plain_messages():
     data = read()
-    model = elmlab.fit_tuned(METHOD, data.X, data.y, probabilities=True, **validation)
+    method = METHOD or lesson.check_source(table, chosen)["method"].iloc[0]
+    model = elmlab.fit_tuned(method, data.X, data.y, probabilities=True, **validation)
     saved = Path("my-files/models", Path(chosen["path"].value).name + ".pkl")
     elmlab.save_model(model, saved)
-    lesson.show(f"Fitted {METHOD} to {len(data.y)} rows, and saved it as {saved.as_posix()}")
+    lesson.show(f"Fitted {method} to {len(data.y)} rows, and saved it as {saved.as_posix()}")
 
 # %% [markdown]
 """
 ## Predict
 
-Next month you will come back with new rows. This cell needs nothing from those above but the saved
-file, so it runs alone after a restart. For your own data, drag the file of new rows into `my-files`
+Later you will come back with new rows. This cell needs only the saved
+model, so you can run it alone after a restart. For your own data, drag the file of new rows into `my-files`,
 and put its path in `NEW_ROWS`. It needs the same feature columns, in any order and in any of the
-formats. Other columns, such as a name, are carried along. If the file needs `sep`, `encoding` or
+formats. Other columns, such as a name, are copied to the result. If the file needs `sep`, `encoding` or
 `sheet`, give them to `predict_table`.
 """
 
@@ -188,8 +192,10 @@ NEW_ROWS = "my-files/new-rows/abalone.csv"
 MODEL = None  # a path; None is the model that you saved last
 
 with lesson.plain_messages():
-    source = Path(MODEL or lesson.newest_model())
-    predictions = elmlab.predict_table(elmlab.load_model(source), NEW_ROWS)
+    source = lesson.find_model(MODEL)
+    model = elmlab.load_model(source)
+    with lesson.naming_the_files(NEW_ROWS, source):
+        predictions = elmlab.predict_table(model, NEW_ROWS)
     written = Path("my-files/predictions", f"{Path(NEW_ROWS).stem}-predictions.csv")
     elmlab.write_table(predictions, written)
     lesson.show(f"Predicted with {source.name}, and wrote every row to {written.as_posix()}")
@@ -197,12 +203,12 @@ lesson.show_table(predictions.head(10))
 
 # %% [markdown]
 """
-That file opens in any spreadsheet. Its probabilities are **calibrated**: held-out rows were used to
-turn the model's scores into the share of such rows that belong to each class. The prediction is not
-simply the likelier class. To find the rare class, the model must raise the alarm early, so in the
-example it calls some rows old that are more likely to be young. Lesson 15 explains both.
+That file opens in any spreadsheet. Its probabilities are **calibrated**: among rows with a given probability, about that share
+belongs to the class. The prediction is not always
+the more probable class. To find the rare class, the model uses a low threshold. So in the
+example it predicts "old" for some rows that are more likely to be young. Lesson 15 explains both points.
 
-The same job, without a notebook, is three lines in a terminal:
+Without a notebook, the same job is three commands in a terminal:
 
 ```sh
 elmlab compare my-files/abalone.csv
@@ -212,8 +218,8 @@ elmlab predict abalone.pkl my-files/new-rows/abalone.csv --out predictions.csv
 
 ## Exercises
 
-**1.** Fill each gap in the test rows, marked `np.nan`, with that feature's median over the training
-rows. The training rows may have gaps too.
+**1. Write it.** Replace each missing value in the test rows, marked `np.nan`, by that feature's median over the training
+rows. The training rows may also have missing values.
 """
 
 
@@ -226,9 +232,9 @@ lesson.fill_test_rows.check(fill_test_rows)
 
 # %% [markdown]
 """
-**2.** If you know what each kind of mistake costs, choose by that and not by G-mean. Write the
-average cost per row. One miss costs `miss`, and one false alarm `false_alarm`.
-`rates` holds the minority's recall and the majority's, and `share` is the
+**2. Write it.** If you know the misclassification costs, choose a method by its cost instead of its G-mean. Compute the
+average cost per row. A false negative costs `miss`, and a false positive costs `false_alarm`.
+`rates` holds the minority's recall and the majority's recall. `share` is the
 minority's share of the rows.
 """
 
@@ -242,9 +248,9 @@ lesson.expected_cost.check(expected_cost)
 
 # %% [markdown]
 """
-**3.** Find the bug. This should give each new row's category a code: its position among the training
-rows' categories, sorted, or −1 if training never had it. It raises no error, and it passed a test in
-which the new rows were the training rows.
+**3. Find the bug.** This function should give each new row's category a code: its position in the sorted list of the training
+rows' categories. A category that was not in training gets −1. The function raises no error, and it passed a test in
+which the new rows were the training rows. Correct it.
 """
 
 
@@ -266,10 +272,18 @@ lesson.quiz
 
 # %% [markdown]
 """
+## Your progress
+"""
+
+# %%
+tally(lesson)
+
+# %% [markdown]
+"""
 ## What to remember
 
 - Check what was read before you believe any score.
-- Compare under the nested protocol, with folds that respect groups and time. Then fit the same
+- Compare methods by nested cross-validation, with folds that respect groups and time. Then apply the same
   procedure to all the rows.
 - Save the whole pipeline, and let it read the new rows. Load only pickles that you trust.
 
@@ -284,15 +298,18 @@ Next: [15 · Costs and probabilities](15_costs_and_probabilities.ipynb)
 # %% tags=["claims"]
 from tools.claims import claim
 
-best_F1 = []
+best_ratios = []
 for column in ("Age", "Sex"):
     rows, labels = elmlab.read_dataset(lesson.EXAMPLE, column)
-    best_F1.append(elmlab.fisher_ratio(rows.select_dtypes("number"), labels).max())
-claim("the best F1 is 0.63 for age, and 0.50 for sex", *best_F1)
+    best_ratios.append(elmlab.fisher_ratio(rows.select_dtypes("number"), labels).max())
+claim("the best Fisher's ratio is 0.63 for age, and 0.50 for sex", *best_ratios)
 claim("still reaches a mean G-mean of 0.84", table["gmean"].iloc[0])
-claim("most of the leader's alarms are false", table["precision_old"].iloc[0] < 0.5)
+claim(
+    "most rows that the best method predicts as old are really young",
+    table["precision_old"].iloc[0] < 0.5,
+)
 new_rows = elmlab.read_table(NEW_ROWS)
 expected = list(model.predict(new_rows))
 claim("That file opens", list(elmlab.read_table(written)["prediction"]) == expected)
 alarms = elmlab.predict_table(model, data.X).query("prediction == 'old'")
-claim("calls some rows old that are more likely to be young", alarms["probability_old"].min() < 0.5)
+claim("for some rows that are more likely to be young", alarms["probability_old"].min() < 0.5)

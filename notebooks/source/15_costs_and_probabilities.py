@@ -31,6 +31,7 @@ from elmlab.teaching import (
     controls,
     draw_problem,
     outputs_of,
+    tally,
 )
 from support import lesson15 as lesson
 
@@ -40,8 +41,8 @@ problem = draw_problem(seed=0)
 """
 ## The cost of errors
 
-Let a false alarm cost 1, and let a miss cost $k$. These are the **misclassification costs**, and using them
-is called **cost-sensitive classification**. We say that a model *flags* a row when it predicts the minority class.
+Let a false alarm cost 1, and let a miss cost $k$. These are the **misclassification costs**.
+We say that a model *flags* a row when it predicts the minority class.
 
 We compare three classifiers on the arch problem, where one row in
 eleven is minority. Two are kernel ELMs: one with equal weights, and one that gives minority rows
@@ -86,7 +87,7 @@ r"""
 ## All thresholds together
 
 A model's outputs rank the rows, and the threshold only decides where to cut that ranking. So we evaluate the
-ranking first. At each threshold, measure two rates. The **true positive rate** $R$ is the minority's recall. The **false positive rate**
+ranking first. At each threshold, measure two rates from lesson 01. The **true positive rate** $R$ is the minority's recall. The **false positive rate**
 $A$ is the share of majority rows that are flagged, which is one minus the specificity.
 
 The plot of $R$ against $A$ is the **ROC curve**, short for "receiver operating characteristic". Random guessing lies on the diagonal. The
@@ -425,6 +426,14 @@ lesson.minority_counts.check(minority_counts)
 
 # %%
 lesson.quiz
+
+# %% [markdown]
+"""
+## Your progress
+"""
+
+# %%
+tally(lesson)
 
 # %% [markdown]
 """

@@ -24,7 +24,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 import elmlab
 from elmlab import KELM, WELM, WKELM
-from elmlab.teaching import LiveLab, Picture, Scene, boundary_panel, controls
+from elmlab.teaching import LiveLab, Picture, Scene, boundary_panel, controls, tally
 from support import lesson16 as lesson
 
 # %% [markdown]
@@ -141,7 +141,7 @@ groups
 r"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-One sample has few ill patients, so these numbers are means over 20 random samples. With one row for each patient, there
+One sample has few ill patients, so these numbers are means over 20 repetitions. With one row for each patient, there
 is no leak: shuffled folds give 0.56, and the true score is 0.58. With three rows each, the
 shuffled estimate rises to 0.95, while the true score stays at 0.57. The grouped estimate, 0.55, stays
 close to it.
@@ -360,6 +360,14 @@ lesson.gmeans.check(gmeans, conclusion)
 
 # %%
 lesson.quiz
+
+# %% [markdown]
+"""
+## Your progress
+"""
+
+# %%
+tally(lesson)
 
 # %% [markdown]
 """

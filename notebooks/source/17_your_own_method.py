@@ -4,14 +4,14 @@
 
 *This lesson is optional. It builds on lessons 03, 11 and 12.*
 
-**The question.** You have an idea for a better method. How do you find out whether it is better?
+**The question.** You have an idea for a better method. How do you find out whether it really is better?
 
-In this lesson you turn an idea into an estimator, give it a control, and test it on twelve
-datasets. We wrote the plan before we had seen any score, and we tell the story as it came out.
+In this lesson you turn an idea into a scikit-learn **estimator**: a class with `fit` and `predict`. You give it a control, and test it on twelve
+datasets. We wrote the plan before we had seen any score, and we report what happened.
 
-Here is the idea. WELM gives all the rows of a class the same cost. Yet a row deep inside its class
-is easy, and the mistakes are made where the classes meet. Look at the five rows nearest to a row,
-and call those of another class its **strangers**. *Should a row with strangers cost more?*
+Here is the idea. WELM gives all the rows of a class the same weight. But a row in the middle of its class
+is easy, and the mistakes happen where the classes meet. Look at a row's five **nearest neighbours**.
+If any of them belongs to another class, call it a **borderline row**. *Should borderline rows have more weight?*
 """
 
 # %%
@@ -20,11 +20,12 @@ from scipy.spatial import KDTree
 
 import elmlab
 from elmlab import ELM, WELM
-from elmlab.teaching import LiveLab, Picture, controls, draw_problem, draw_scene
+from elmlab.teaching import LiveLab, Picture, controls, draw_problem, draw_scene, tally
 from support import lesson17 as lesson
 
 
-def strangers(X, y):
+def other_class_counts(X, y):
+    """Count, for each row, the near neighbours that belong to another class."""
     _, nearest = KDTree(X).query(X, k=min(6, len(X)))  # each row itself, and five more
     return (y[nearest] != y[:, None]).sum(axis=1)
 
@@ -36,36 +37,41 @@ welm = WELM(**shared).fit(X, y)
 
 Picture(
     draw_scene,
-    scene=lesson.border_scene(problem, welm, strangers(X, y)),
+    scene=lesson.border_scene(problem, welm, other_class_counts(X, y)),
     size=(8.4, 4.4),
-    caption="WELM is wrong far more often on the training rows that have a stranger.",
+    caption="WELM is wrong far more often on borderline training rows than on the others.",
 )
 
 # %% [markdown]
 r"""
 ## From the idea to an estimator
 
-Every method in this course chooses features, row costs, and what to wrap around the solve. Change
-one of those and nothing else, so that you know what any gain is due to. We change the costs. If row
-$i$ has $s_i$ strangers, it costs
+Every method in this course chooses its features, its sample weights, and any outer procedure such as bagging. Change
+only one of these, so that you know what causes any improvement. We change the weights. Let $s_i$ be the number of
+row $i$'s five neighbours that belong to another class. The row's weight is
 
-$$c_i = C\,\frac{(1 + s_i)^q}{\sum_j (1 + s_j)^q},$$
+$$w_i = \frac{(1 + s_i)^q}{\sum_j (1 + s_j)^q},$$
 
-where the sum is over the rows of its own class. So each class still costs $C$ in all, as in WELM,
-and only the shares within a class change. The power $q$ sets the strength. Our idea is $q = 1$: a
-row among five strangers costs six times as much as a row among none.
+where the sum is over the rows of its own class. So the weights of each class still sum to one, as in WELM.
+Only their distribution within a class changes. The power $q$ sets the strength of the effect. Our idea is $q = 1$: a
+row with $s_i = 5$ then has six times the weight of a row with $s_i = 0$.
 
-`ELM.fit` takes a weight for each row, so a subclass has little left to do. It inherits its
-arguments, `predict`, and all that scikit-learn's tools need.
+`ELM.fit` already takes a weight for each row, so a subclass needs little code. It inherits the
+hyperparameters, `predict`, and everything else that scikit-learn needs.
 """
 
 
 # %%
-def border_weights(X, y, power=1):
-    weights = (1.0 + strangers(X, y)) ** power
+def weights_at_power(X, y, power):
+    weights = (1.0 + other_class_counts(X, y)) ** power
     for label in np.unique(y):
         weights[y == label] /= weights[y == label].sum()
     return weights
+
+
+def border_weights(X, y):
+    """The idea that the study tests. To test another idea, change this function."""
+    return weights_at_power(X, y, power=1)
 
 
 class BorderELM(ELM):
@@ -76,25 +82,25 @@ class BorderELM(ELM):
 
 # %% [markdown]
 """
-The weights are found inside `fit`, from the rows that it is given. Found beforehand on the whole
-dataset, they would let the test rows' labels leak in.
+The weights are computed inside `fit`, from the training rows only. If we computed them once on the whole
+dataset, the labels of the test rows would leak into training.
 
-Test new code on a case whose answer you know. With $q = 0$, this must be WELM.
+Test new code on a case where you know the result. With $q = 0$, the model must equal WELM.
 """
 
 # %%
-flat = ELM(**shared).fit(X, y, sample_weight=border_weights(X, y, power=0))
+flat = ELM(**shared).fit(X, y, sample_weight=weights_at_power(X, y, power=0))
 print("With q = 0, the same as WELM:", np.allclose(flat.beta_, welm.beta_))
 
 # %% [markdown]
 """
-## Lab: watch it work
+## Lab: see what the power does
 
-The area of a ring shows how many times its WELM cost a row now has. A negative power is the
-opposite idea: distrust a row with strangers.
+A ring marks each row that has more weight than in WELM, and its area shows the ratio. A negative power is the
+opposite idea: it gives borderline rows less weight.
 
-**Predict.** Will G-mean keep rising with the power? Click to put a minority row among the majority's
-lowest rows. Which powers let that one row pull the boundary?
+**Predict.** Will G-mean keep rising with the power? Click to add a minority row near the bottom of the majority.
+For which powers does that one row move the decision boundary?
 """
 
 
@@ -102,7 +108,7 @@ lowest rows. Which powers let that one row pull the boundary?
 def border_lab(problem, power):
     X, y = problem.X, problem.y
     settings = dict(C=2**8, n_hidden=50, weight_range=4, random_state=0)
-    weights = border_weights(X, y, power)
+    weights = weights_at_power(X, y, power)
     model = ELM(**settings).fit(X, y, sample_weight=weights)
     return lesson.weights_scene(problem, model, weights, WELM(**settings).fit(X, y))
 
@@ -111,54 +117,54 @@ LiveLab(
     border_lab,
     problem=controls.editable(problem),
     power=controls.slider("power q", [half / 2 for half in range(-6, 7)], start=1.0),
-    caption="A positive power moves cost to the rows among strangers. A negative one moves it away.",
+    caption="A positive power moves weight to the borderline rows. A negative power moves it away from them.",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-No. On the rows as given, $q = 1$ scores 0.88, and so does WELM. Either end of the slider does harm:
-0.84 on the left, and 0.77 on the right, where a few rows carry much of their class's cost. A lone
-row among the other class has five strangers, so a high power pulls the boundary hardest towards
-the very rows that are most likely to be mislabelled.
+No. On the original rows, $q = 1$ scores 0.88, and so does WELM. Both ends of the slider are worse:
+0.84 on the left, and 0.77 on the right, where a few rows have much of their class's weight. A single
+row inside the other class has $s_i = 5$. So a high power moves the boundary most towards
+the rows that are most likely to be mislabelled.
 
 </details>
 
-That is not promising. But WELM is already close to the best possible here, so this problem leaves
-little to gain. Real data may leave more.
+That is not promising. But WELM is already close to the best possible here, so there is
+little to gain. On real data there may be more.
 
 ## A control
 
-Suppose that the method wins. Is that because it found the border, or would any uneven costs do?
-Lesson 09's remedy was a **control**: a variant that keeps everything but the idea. Ours deals the
-very same weights to the rows of each class at random.
+Suppose that the method wins. Is that because it found the borderline rows, or would any unequal weights help?
+Lesson 09 used a **control** for such a question: a variant that keeps everything except the idea. Comparing with it is called an **ablation study**.
+Our control uses the same weights, but shuffles them among the rows of each class.
 """
 
 # %% tags=["claims"]
 from elmlab.teaching import best_rule
 from tools.claims import claim
 
-is_wrong, has_stranger = welm.predict(X) != y, strangers(X, y) > 0
+is_wrong, is_borderline = welm.predict(X) != y, other_class_counts(X, y) > 0
 claim(
-    "wrong far more often on the training rows that have a stranger",
-    is_wrong[has_stranger].mean() > 5 * is_wrong[~has_stranger].mean(),
+    "wrong far more often on borderline training rows",
+    is_wrong[is_borderline].mean() > 5 * is_wrong[~is_borderline].mean(),
 )
 on_screen = {q: border_lab(problem, q).panels[0].scores.gmean for q in (-3, 0, 1, 3)}
 claim("scores 0.88, and so does WELM", on_screen[1], f"{on_screen[0]:.2f}" == f"{on_screen[1]:.2f}")
 claim("0.84 on the left, and 0.77 on the right", on_screen[-3], on_screen[3])
 claim(
-    "a few rows carry much of their class's cost",
-    np.sort(border_weights(X, y, 3)[y == 0])[-10:].sum() > 0.4,
+    "a few rows have much of their class's weight",
+    np.sort(weights_at_power(X, y, 3)[y == 0])[-10:].sum() > 0.4,
 )
 with_outlier = np.vstack([X, [0, -0.6]]), np.append(y, 1)
 at_outlier = [
     ELM(**shared)
-    .fit(*with_outlier, sample_weight=border_weights(*with_outlier, q))
+    .fit(*with_outlier, sample_weight=weights_at_power(*with_outlier, q))
     .decision_function([[0, -0.6]])[0]
     for q in (-3, 0, 1, 2, 3)
 ]
-claim("a high power pulls the boundary hardest", all(np.diff(at_outlier) > 0), at_outlier[-1] > 0)
+claim("a high power moves the boundary most", all(np.diff(at_outlier) > 0), at_outlier[-1] > 0)
 best_possible = problem.scores(best_rule).gmean
 claim("WELM is already close to the best possible here", best_possible - on_screen[0] < 0.02)
 own = BorderELM(**shared).fit(X, y)
@@ -169,7 +175,7 @@ claim("Our idea is", np.isclose(problem.scores(own).gmean, on_screen[1]))
 class ShuffledELM(ELM):
     def fit(self, X, y):
         y, rng = np.asarray(y), np.random.default_rng(self.random_state)
-        weights = border_weights(np.asarray(X), y)
+        weights = np.array(border_weights(np.asarray(X), y))
         for label in np.unique(y):
             weights[y == label] = rng.permutation(weights[y == label])
         return super().fit(X, y, sample_weight=weights)
@@ -177,20 +183,20 @@ class ShuffledELM(ELM):
 
 # %% [markdown]
 """
-## Plan, and then run
+## Plan first, and then run
 
-Any choice that you make after seeing the scores is tuning on test rows. So write down first:
+Any choice that you make after seeing the scores is tuning on test rows. So write the plan first.
 
 | | Our plan |
 |---|---|
 | The claim | `border` beats both `WELM`, the baseline, and `shuffled`, the control |
-| A check of the study | it should show that plain `ELM` is behind. A study too weak for that shows nothing |
+| A check of the study | it should show that plain `ELM` is worse. If it cannot, it has too little statistical power |
 | The datasets | one from each of nine sources, and a second from `ecoli`, `glass` and `yeast` |
-| The protocol | nested, with the same folds, the same 50 units and the same three values of $C$ for all |
-| The test | Wilcoxon's, on each dataset's mean G-mean, allowing for the number of pairs |
+| The protocol | nested cross-validation, with the same folds, 50 hidden neurons and three values of $C$ for all methods |
+| The test | Wilcoxon's, on each dataset's mean G-mean, corrected for the number of pairs |
 
-A **study** runs several methods on several datasets. `elmlab.study` does it by lesson 12's nested
-protocol, and returns every fold's score. A method is an estimator and its grid. This takes some
+A **study** runs several methods on several datasets. `elmlab.study` uses lesson 12's nested
+cross-validation, and returns the score of every fold. Each method is an estimator and its grid. This takes some
 seconds.
 """
 
@@ -213,22 +219,24 @@ means.round(2)
 
 # %% [markdown]
 """
+The text from here on describes our run, with $q = 1$. If you change the method, read the tables and captions, which follow your results.
+
 On `newthyroid`, `border` has 0.95 against WELM's 0.89. It is tempting to stop there. But on `glass0`
 it has 0.72 against 0.76.
 
-## What can be told apart
+## Which differences are significant?
 
-`rank_methods` gives each method's mean rank, and asks two questions.
+`rank_methods` gives each method's mean rank, and tests two questions.
 
-*Do the methods differ at all?* If they did not, every order on a dataset would be as likely as any
-other, and the mean ranks would lie close together. **Friedman's test** gives the p-value of their spread.
+*Do the methods differ at all?* Under the null hypothesis they do not. Then every order of the methods on a dataset is equally likely,
+and the mean ranks are close together. **Friedman's test** gives the p-value of the spread that we observe.
 
-*Which pairs differ?* Four methods make six pairs, and so six chances of a false alarm. **Holm's
-method** allows for that. Sort the six p-values. Multiply the smallest by 6, the next by 5, and so on.
-Raise any result that is below an earlier one to that one's level, and cap them all at 1. The chance
-of even one false alarm is then no more than that of a single test.
+*Which pairs differ?* Four methods make six pairs, and each test could make a type I error. This is the problem of **multiple comparisons**. **Holm's
+method** corrects for it. Sort the six p-values. Multiply the smallest by 6, the next by 5, and so on.
+If a result is below an earlier one, raise it to that value. Replace any result above 1 by 1. The probability
+of even one type I error is then no higher than for a single test.
 
-A **critical-difference diagram** shows both answers. A bar joins methods that cannot be told apart.
+A **critical difference diagram** shows the result. A bar joins methods that do not differ significantly.
 """
 
 # %%
@@ -237,7 +245,7 @@ Picture(
     lambda figure, ranking: elmlab.plot_ranking(ranking, figure),
     ranking=ranking,
     size=(8.4, 2.6),
-    caption="The new method comes first, but it cannot be told from WELM, or from its own control.",
+    caption=lesson.describe_ranking(ranking, "border"),
 )
 
 # %%
@@ -245,74 +253,75 @@ elmlab.compare_pairs(scores).round(4)
 
 # %% [markdown]
 """
-Friedman's p-value is tiny, and `border` has the best mean rank. A careless report would put those
-two facts in one sentence. The pairs show that the only difference found is the one that we knew:
-plain ELM is behind the rest. So the study passes its check, and our claim fails.
+In our run, Friedman's p-value is very small, and `border` has the best mean rank. It would be wrong to conclude that `border` is significantly
+the best. The table of pairs shows only the difference that we already knew:
+plain ELM is worse than the rest. So the study passes its check, and our claim is not supported.
 
-"No difference" means that none was shown. To say how large a one could be hiding, give a **confidence
+"No difference" in that table means only that no difference was shown. To say how large a difference is still possible, give a **confidence
 interval**: the range of true differences that the t-test would not reject.
 """
 
 # %%
 lead = elmlab.paired_t_test(means["border"], means["WELM"])
 print(
-    f"border − WELM: {lead.difference:.3f}, with an interval of {lead.low:.3f} to {lead.high:.3f}"
+    f"border − WELM: {lead.difference:.3f}, with a 95% confidence interval of {lead.low:.3f} to {lead.high:.3f}"
 )
 
 # %% [markdown]
 """
 ## Lab: choosing the datasets afterwards
 
-Each bar is a method's lead over WELM on one dataset. The p-value is Wilcoxon's for that one pair,
-on the datasets that you keep.
+Each bar is a method's G-mean minus WELM's, on one dataset. The p-value is from Wilcoxon's test for that one pair,
+on the datasets that you keep. The choice `noise` shows invented differences whose mean is exactly zero.
 
-**Predict.** Keep only the datasets that suit `border` best. Can you make it significantly better than
-WELM? And how many datasets does it take to show that plain ELM is worse?
+**Predict.** Keep only the datasets on which `border` does best. Can you make it significantly better than
+WELM? And how many datasets do you need to show that plain ELM is worse?
 """
 
 
 # %%
 def choosing_lab(means, method, kept, best_first):
-    leads = means[method] - means["WELM"]
+    leads = lesson.NOISE if method == "noise" else means[method] - means["WELM"]
     if best_first:
         leads = leads.sort_values(ascending=False)
     counts = range(2, len(leads) + 1)
     p = {n: elmlab.signed_rank_test(leads.iloc[:n], np.zeros(n)).p for n in counts}
-    return lesson.choosing_scene(method, leads, p, kept)
+    return lesson.choosing_scene(method, leads, p, min(kept, len(leads)))
 
 
+most = max(len(means), len(lesson.NOISE))
 picking_lab = LiveLab(
     choosing_lab,
     means=means,
-    method=controls.menu("method", ["border", "shuffled", "ELM"]),
-    kept=controls.slider("datasets kept", range(2, 13), start=12),
+    method=controls.menu("method", [*means.columns.drop("WELM"), "noise"]),
+    kept=controls.slider("datasets kept", range(2, most + 1), start=most),
     best_first=controls.switch("its best datasets first"),
     caption="The lead over WELM on each dataset, and the p-value of those that are kept.",
 )
 picking_lab
 
 # %% [markdown]
-r"""
+"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-Yes. On its best 7 datasets, `border` wins every time, and p is 0.0156. On all 12, p is 0.9697. Every
-score is honest, and yet the first result is worthless, because the scores chose the datasets.
+In our run, yes. On its best 7 datasets, `border` wins every time, and p is 0.0156. On all 12, p is 0.9697. Every
+score is correct, but the first p-value means nothing, because the scores chose the datasets. This practice is called **cherry-picking**, or p-hacking.
 
-It takes 6 datasets to show that ELM is worse, although it loses on every one. Between equal
-methods, a clean sweep of $n$ datasets by one or the other has the chance $2 / 2^n$, and five are too few
-to make that rare. With Holm's method it takes more still. `rank_methods` tells you when you have too few.
+It takes 6 datasets to show that ELM is worse, although it loses on every one. If two
+methods are equal, the probability that one of them wins all $n$ datasets is $2 / 2^n$. With five datasets, that is still above $0.05$.
+Holm's method needs even more datasets. `rank_methods` tells you when you have too few.
 
 </details>
 
 ## The report
 
-> We gave rows a higher cost for each near neighbour of another class. Under nested validation on 12
-datasets, the mean G-mean was 0.794, against 0.794 for WELM and 0.791 for the same costs shuffled.
-Neither difference was significant. A mean gain over WELM of more than 0.02 is unlikely on data like these.
+> We gave a row more weight for each near neighbour of another class. With nested cross-validation on 12
+datasets, the mean G-mean was 0.794, against 0.794 for WELM and 0.791 for the same weights shuffled.
+Neither difference was significant. A mean gain over WELM of more than 0.02 is unlikely on similar data.
 
-That is a real result, and it took seconds. Give its limits too. We tried one power, one small grid
-and one run. The tests take the datasets to be independent, but those from one source share rows.
-For a paper, this prints the table:
+That is a real result, although it is negative. Report its limits too. We tried one power, one small grid
+and one run. The tests assume that the datasets are independent, but datasets from one source share rows.
+For a paper, this prints the table in LaTeX:
 """
 
 # %%
@@ -320,18 +329,18 @@ print(elmlab.ranking_to_latex(ranking))
 
 # %% [markdown]
 """
-You may now want to try another power, or more neighbours. Do: change `border_weights`, and run the
-cells again. But these twelve datasets will then have guided your design, so give the final version
-one test on others. `elmlab.list_datasets()` names more, and `study` takes your own as `{name: (X, y)}`.
+To try another power, change it in `border_weights`, and run all the
+cells again. These twelve datasets have then influenced your design, so test the final version
+once on other datasets. `elmlab.list_datasets()` names more, and `study` takes your own as `{name: (X, y)}`.
 
 For a larger study, add rivals by name, as in `methods["forest"] = "forest"`. Leave out `n_jobs` to use
-every core. With `out="my-study"`, finished work is saved, and a study that was stopped resumes. Take
+every core. With `out="my-study"`, finished work is saved, and a study that was stopped can continue. Use
 a new folder whenever you change `border_weights`.
 
 ## Exercises
 
-**1.** Three pairs have the p-values $0.04$, $0.01$ and $0.03$. Correct them by Holm's method, with a
-pencil. Give a list, in the same order.
+**1. By hand.** Three pairs have the p-values $0.04$, $0.01$ and $0.03$. Correct them by Holm's method.
+Give a list, in the same order.
 """
 
 # %% tags=["claims"]
@@ -342,14 +351,14 @@ sources = {name.split("-")[0].rstrip("0123456789") for name in datasets}
 claim("one from each of nine sources", len(sources) == 9, len(datasets) == 12)
 first = ranking.iloc[0]
 claim(
-    "comes first, but it cannot be told from WELM, or from its own control",
+    "`border` has the best mean rank",
     first["method"] == "border",
     set(first["tied_with"]) == {"WELM", "shuffled"},
 )
-claim("Friedman's p-value is tiny", first["friedman_p"] < 0.001)
+claim("Friedman's p-value is very small", first["friedman_p"] < 0.001)
 pairs = elmlab.compare_pairs(scores)
 claim(
-    "plain ELM is behind the rest",
+    "plain ELM is worse than the rest",
     ((pairs["verdict"] == "different") == (pairs["b"] == "ELM")).all(),
 )
 
@@ -375,6 +384,7 @@ claim(
     len(means),
     *means.mean()[["border", "WELM", "shuffled"]],
 )
+claim("whose mean is exactly zero", abs(lesson.NOISE.mean()) < 1e-15)
 claim("more than 0.02 is unlikely", lead.high, lead.high < 0.02)
 
 # %%
@@ -384,8 +394,8 @@ lesson.corrected.check(corrected)
 
 # %% [markdown]
 """
-**2.** This function should do the same for any array of p-values. It is right when they come
-already sorted, and often wrong otherwise. Find the bug, and mend it.
+**2. Find the bug.** This function should do the same for any array of p-values. It is right when they are
+already sorted, and often wrong otherwise. Correct it.
 """
 
 
@@ -401,8 +411,8 @@ lesson.holm.check(holm)
 
 # %% [markdown]
 """
-**3.** The control has no idea in it at all. In the second lab, make it significantly better than
-WELM. Then run this cell.
+**3. Reach a goal.** In the second lab, choose `noise`. On average it is exactly as good as WELM. Make it look significantly better.
+Then run this cell.
 """
 
 # %%
@@ -410,7 +420,7 @@ lesson.false_discovery.check(picking_lab)
 
 # %% [markdown]
 """
-**4.** How much of the lead on `newthyroid` could be luck? Run the study again on that one dataset,
+**4. Experiment.** How much of our lead on `newthyroid` could be chance? Run the study again on that one dataset,
 with WELM alone, for each `random_state` from 0 to 4. Keep the other arguments, and list the five mean
 G-means. Our study was the first of them. For WELM, was it `"lucky"`, `"typical"` or `"unlucky"`?
 """
@@ -423,9 +433,11 @@ lesson.reruns.check(reruns, conclusion)
 
 # %% [markdown]
 """
-**5.** Write another idea's weights. A row's weight is $1 / (1 + r)$, where $r$ is its distance from the
-mean of its own class. Then scale each class's weights to sum to 1. There may be three classes.
-Put it in place of `border_weights` afterwards, but write down your prediction first.
+**5. Write it.** Here is another idea. A row's weight is $1 / (1 + r)$, where $r$ is its Euclidean distance from the
+mean of its own class. Then scale the weights of each class to sum to 1. There may be three classes.
+
+To test this idea, first write down your prediction. Then add the line `border_weights = centre_weights` to this cell, and run it.
+Run the cells again from the one that calls `elmlab.study`. The method `border` is then your new idea.
 """
 
 
@@ -446,12 +458,20 @@ lesson.quiz
 
 # %% [markdown]
 """
+## Your progress
+"""
+
+# %%
+tally(lesson)
+
+# %% [markdown]
+"""
 ## What to remember
 
-- Change one thing, and check that switching it off gives the old method back.
-- A control keeps everything but the idea. Beat it, as well as the baseline.
-- Fix the claim, the datasets and the test before you see a score, and report them all.
-- Coming first is not the same as being better. Say what cannot be told apart, and give an interval.
+- Change one thing, and check that you get the old method when you switch it off.
+- A control keeps everything except the idea. Your method must beat it, as well as the baseline.
+- Decide the claim, the datasets and the test before you see a score. Report all the results.
+- The best mean rank does not prove that a method is better. Say which differences are significant, and give a confidence interval.
 
 ## Sources
 
@@ -460,6 +480,5 @@ lesson.quiz
 - He, Bai, Garcia and Li, "ADASYN: Adaptive Synthetic Sampling Approach for Imbalanced Learning",
   *IJCNN*, 2008. It counts the same neighbours, to decide where to add rows.
 
-That is the end of the course. Back to [the map](00_start_here.ipynb), or on to the
-[playground](playground.ipynb).
+Next: [18 · A real case](18_a_real_case.ipynb)
 """

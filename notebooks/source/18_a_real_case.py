@@ -37,7 +37,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_sp
 from sklearn.pipeline import make_pipeline
 
 import elmlab
-from elmlab.teaching import LiveLab, Picture, controls
+from elmlab.teaching import LiveLab, Picture, controls, tally
 from support import lesson18 as lesson
 
 # %% [markdown]
@@ -416,6 +416,14 @@ lesson.importances.check(importances)
 
 # %%
 lesson.quiz
+
+# %% [markdown]
+"""
+## Your progress
+"""
+
+# %%
+tally(lesson)
 
 # %% [markdown]
 """

@@ -49,14 +49,14 @@ def method_panel(problem: Problem, model: Any, name: str) -> Panel:
         return boundary_panel(problem, model, name)
     weights = model.C / np.bincount(problem.y)[problem.y]
     if isinstance(model, UBRKWELM):
-        return boundary_panel(problem, model, name, facts={"weight × C": weights})
+        return boundary_panel(problem, model, name, facts={"C × weight": weights})
 
     def boosted_vote(points: np.ndarray) -> np.ndarray:
         layers = (_hidden(points.tobytes(), units.tobytes()) for units in model.layers_)
         ballots = [np.sign(H @ beta) for H, beta in zip(layers, model.betas_, strict=True)]
         return np.average(ballots, axis=0, weights=model.alphas_)
 
-    return boundary_panel(problem, boosted_vote, name, facts={"weight × C in round 1": weights / 2})
+    return boundary_panel(problem, boosted_vote, name, facts={"C × weight in round 1": weights / 2})
 
 
 @lru_cache(maxsize=20)  # ten rounds, at the training rows and at the rest of the picture

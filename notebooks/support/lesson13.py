@@ -61,11 +61,13 @@ def three_classes(lift: float, sizes: tuple[int, ...], seed: int) -> tuple[np.nd
 def masking_scene(
     X: np.ndarray, y: np.ndarray, lift: float, outputs: Rule, rules: Mapping[str, Rule], shown: str
 ) -> Scene:
-    """Return one rule's answers, beside the three outputs and each rule's recalls on test rows."""
-    plane = Panel(f"answers by {shown}", *(_unit_axis(name) for name in ("x₁", "x₂")), square=True)
-    answers = rules[shown](GRID).reshape(int(np.sqrt(len(GRID))), -1)
+    """Return one rule's predictions, beside the three outputs and each rule's recalls on test rows."""
+    plane = Panel(
+        f"predicted by {shown}", *(_unit_axis(name) for name in ("x₁", "x₂")), square=True
+    )
+    predictions = rules[shown](GRID).reshape(int(np.sqrt(len(GRID))), -1)
     shades = [f"{colour}38" for _, colour, _ in THREE_CLASSES]
-    plane.field(answers, Axis(limits=(0, 2), ticks=[]), shades, x=(-1, 1), y=(-1, 1))
+    plane.field(predictions, Axis(limits=(0, 2), ticks=[]), shades, x=(-1, 1), y=(-1, 1))
     plane.rule(y=lift - 0.3, colour=GREY, style="dotted")
 
     cut = Panel("along the dotted line", _unit_axis("x₁"), Axis("output", (-2, 2), [-1, 0, 1]))
@@ -104,16 +106,16 @@ def draw_leads(figure: Figure, tables: dict[str, pd.DataFrame], rival: str) -> N
         axes.tick_params("y", labelsize=8, length=0)
         axes.locator_params("x", nbins=4)
         axes.set(xlabel="AutoELM's lead in G-mean", ylabel="dataset", ymargin=0.01)
-        title(axes, f"{name}: ahead on {sum(leads > 0)} of {len(leads)}")
+        title(axes, f"{name}: better on {sum(leads > 0)} of {len(leads)}")
 
 
-def _leverages(H: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    A = np.sqrt(costs)[:, None] * H
+def _leverages(H: np.ndarray, row_C: np.ndarray) -> np.ndarray:
+    A = np.sqrt(row_C)[:, None] * H
     return np.diag(A @ np.linalg.solve(np.eye(H.shape[1]) + A.T @ A, A.T))
 
 
-def _smoother(H: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    A = np.sqrt(costs)[:, None] * H
+def _smoother(H: np.ndarray, row_C: np.ndarray) -> np.ndarray:
+    A = np.sqrt(row_C)[:, None] * H
     return np.eye(len(A)) - np.linalg.inv(np.eye(len(A)) + A @ A.T)
 
 
@@ -142,12 +144,12 @@ _fits = [(_rng.normal(0, 1.5, N).round(1), np.resize([1.0, -1, -1], N)) for N in
 unseen = ByHand(
     "unseen",
     -0.6,
-    working="(0.6 − 0.75 × 1) / (1 − 0.75) = −0.6. Only its own target put the row on its side.",
-    hint="Take away the part of the output that the row's own target gave, and rescale the rest.",
+    working="(0.6 − 0.75 × 1) / (1 − 0.75) = −0.6. The row is correct only because of its own target.",
+    hint="Subtract the part of the output that comes from the row's own target. Rescale the rest.",
     mistakes={
-        "The row's own part is gone, but what is left has not been rescaled.": -0.15,
+        "The row's own part is subtracted, but the rest has not been rescaled.": -0.15,
         "That is rescaled, but the row's own part is still in it.": 2.4,
-        "That is the leave-one-out error. Give the output.": 1.6,
+        "That is the leave-one-out residual. Give the output.": 1.6,
         "Divide by one minus the leverage, and not by the leverage.": -0.2,
         "A minority row's target is +1.": 5.4,
     },
@@ -162,9 +164,11 @@ leverages = Exercise(
     ),
     hint="Build A as in lesson 03. The leverages are the diagonal of an N × N matrix.",
     mistakes={
-        "You have a cost where its square root belongs.": lambda H, costs: _leverages(H, costs**2),
+        "You have used row_C where its square root is needed.": lambda H, row_C: _leverages(
+            H, row_C**2
+        ),
         "That is the whole matrix. The leverages are its diagonal.": _smoother,
-        "The costs have had no effect.": lambda H, costs: _leverages(H, np.ones(len(H))),
+        "The weights have had no effect.": lambda H, row_C: _leverages(H, np.ones(len(H))),
     },
 )
 
@@ -172,12 +176,12 @@ leave_one_out = Exercise(
     _leave_one_out,
     cases=[(*fit, _rng.uniform(0.1, 0.8, len(fit[0])).round(1)) for fit in _fits],
     random=lambda d: (*(fit := _random_fit(d)), d.integers(0, 16, len(fit[0])) / 16),
-    hint="Take away the part of the output that the row's own target gave, and rescale the rest.",
+    hint="Subtract the part of the output that comes from the row's own target. Rescale the rest.",
     mistakes={
-        "The row's own part is gone, but what is left has not been rescaled.": (
+        "The row's own part is subtracted, but the rest has not been rescaled.": (
             lambda outputs, T, p: outputs - p * T
         ),
-        "That is the leave-one-out error. Return the output.": (
+        "That is the leave-one-out residual. Return the output.": (
             lambda outputs, T, p: (T - outputs) / (1 - p)
         ),
     },
@@ -189,13 +193,13 @@ balanced_hinge = Exercise(
     random=_random_fit,
     hint="`T * outputs` is above 1 exactly where an output is beyond its target.",
     mistakes={
-        "Every row counts alike, so the majority decides the loss.": (
+        "Every row counts equally, so the majority decides the loss.": (
             lambda outputs, T: np.mean(np.maximum(0, 1 - T * outputs) ** 2)
         ),
         "The hinge has not been squared.": (
             lambda outputs, T: np.mean([(1 - t * outputs[t == T]).clip(0).mean() for t in (1, -1)])
         ),
-        "That is the squared error, which also punishes an output beyond its target.": (
+        "That is the squared error, which also penalises an output beyond its target.": (
             lambda outputs, T: np.mean([((T - outputs)[t == T] ** 2).mean() for t in (1, -1)])
         ),
     },
@@ -208,10 +212,10 @@ spread_within = FindTheBug(
     random=lambda d: (d.values(n := int(d.integers(5, 12)), 3), d.labels(n)),
     hint="Print `centres`. How many numbers should the mean of one class have?",
     mistakes={
-        "That is the overall spread, which includes the gaps between classes.": (
+        "That is the overall standard deviation, which includes the gaps between classes.": (
             lambda X, y: X.std(axis=0)
         ),
-        "That averages the classes' deviations. Pool the squares of all the rows.": (
+        "That averages the classes' standard deviations. Average the squares over all the rows.": (
             lambda X, y: np.mean([X[y == c].std(axis=0) for c in np.unique(y)], axis=0)
         ),
     },
@@ -219,8 +223,8 @@ spread_within = FindTheBug(
 
 quiz = Quiz()
 quiz.ask(
-    "A row's leverage is close to one. What does that say?",
-    right=("The model has memorised it", "Its output comes almost wholly from its own target."),
+    "A row's leverage is close to one. What does that mean?",
+    right=("The model has memorised it", "Its output comes almost entirely from its own target."),
     wrong={
         "It is wrongly labelled": "Leverage does not say how well a row is fitted.",
         "Leaving it out changes nothing": "That is what a leverage close to zero means.",
@@ -228,29 +232,29 @@ quiz.ask(
 )
 quiz.ask(
     "May you report the G-mean of AutoELM's leave-one-out outputs as its test score?",
-    right=("No: those outputs made its choices", "They are inner folds. A test needs outer ones."),
+    right=("No: they were used for tuning", "They act as inner folds. A test needs outer folds."),
     wrong={
-        "Yes: each row was left out": "It was left out of the fit, but not out of the choosing.",
-        "Yes, if the dataset is small": "A small dataset leaves the most luck to find.",
+        "Yes: each row was left out": "It was left out of the fit, but it was used for tuning.",
+        "Yes, if the dataset is small": "Selection bias is largest on a small dataset.",
     },
 )
 quiz.ask(
-    "Three classes lie in a row, and a linear model misses the middle one. Its costs are balanced."
+    "Three classes lie on a line, and a linear model misses the middle one. It has class weights."
     " What is the cause?",
     right=(
         "Its output is never the largest",
-        "A straight line cannot be high in the middle alone.",
+        "A linear function cannot be high only in the middle.",
     ),
     wrong={
-        "It has too few rows": "Balanced costs already give each class the same say.",
-        "The outputs do not tell it apart": "They do, when a combiner reads them together.",
+        "It has too few rows": "Class weights already make the classes count equally.",
+        "The outputs say nothing about it": "They do, when a combiner uses them together.",
     },
 )
 quiz.ask(
-    "Why were some datasets kept aside until AutoELM's design was final?",
+    "Why were some datasets held out until AutoELM's design was final?",
     right=("Designing is tuning too", "Ideas that helped on the first sets were the ones kept."),
     wrong={
         "They were too large to use often": "They are about as large as the others.",
-        "Nested validation leaks": "It guards a grid's settings, and not a designer's choices.",
+        "Nested cross-validation leaks": "It does not, but it covers only the grid search.",
     },
 )

@@ -105,11 +105,49 @@ def _store(name: str, content: bytes) -> Path:
     return path
 
 
-def newest_model() -> Path:
-    """Return the model that was saved last."""
-    if not (models := list(FOLDER.glob("models/*.pkl"))):
+def _source(chosen: Mapping[str, Any]) -> list[str]:
+    return [chosen["path"].value, chosen["target"].value]
+
+
+def mark_source(table: pd.DataFrame, chosen: Mapping[str, Any]) -> None:
+    """Record in a comparison which file and target it was made from."""
+    table.attrs["source"] = _source(chosen)
+
+
+def check_source(table: pd.DataFrame | None, chosen: Mapping[str, Any]) -> pd.DataFrame:
+    """Return the comparison, if it was made from the file and target that are chosen now."""
+    if table is None or table.attrs.get("source") != _source(chosen):
+        path, target = _source(chosen)
+        raise ValueError(
+            f"There is no comparison yet for {path!r} with the target {target!r}. "
+            "Run the cell under the heading Compare first."
+        )
+    return table
+
+
+def find_model(path: str | None) -> Path:
+    """Return the model at this path or, with no path, the model that was saved last."""
+    models = sorted(FOLDER.glob("models/*.pkl"))
+    if path and Path(path).expanduser().is_file():
+        return Path(path)
+    if path:
+        saved = ", ".join(repr(model.as_posix()) for model in models) or "none"
+        raise ValueError(f"MODEL is {path!r}, but there is no such file. Saved models: {saved}.")
+    if not models:
         raise ValueError("No model has been saved yet. Run the cells above first.")
-    return max(models, key=lambda path: path.stat().st_mtime_ns)
+    return max(models, key=lambda model: model.stat().st_mtime_ns)
+
+
+@contextmanager
+def naming_the_files(rows: str, model: Path) -> Iterator[None]:
+    """Add the names of both files to an error, because either one may be the wrong file."""
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise ValueError(
+            f"The model {model.as_posix()!r} cannot predict the file {rows!r}. {error} "
+            "Check NEW_ROWS and MODEL."
+        ) from error
 
 
 def show(text: object, colour: str = "#888888") -> None:
@@ -129,7 +167,7 @@ class Stopped(Exception):
     """Keeps the later cells from running. IPython shows its one line in place of a traceback."""
 
     def _render_traceback_(self) -> list[str]:
-        return ["Put that right, and run this cell again."]
+        return ["Correct the problem above, and run this cell again."]
 
 
 @contextmanager
@@ -146,6 +184,7 @@ def plain_messages() -> Iterator[None]:
 
 def draw_refusal(figure: Figure, error: Exception, path: str, reading: Mapping[str, Any]) -> str:
     """Draw a notice, and return why the file cannot be used, as the caption."""
+    figure.clear()
     notice = "This file and target cannot be used yet.\nThe reason is below."
     figure.text(0.5, 0.5, notice, ha="center", va="center", fontsize=13)
     reasons = [str(error)]
@@ -160,20 +199,25 @@ def draw_refusal(figure: Figure, error: Exception, path: str, reading: Mapping[s
 
 def draw_inspection(figure: Figure, X: pd.DataFrame, y: pd.Series) -> None:
     """Draw the classes' sizes, and the features along which the classes overlap least."""
-    left, right = figure.subplots(1, 2)
     sizes = y.value_counts()
+    if len(sizes) < 2:
+        raise ValueError(
+            f"Every row of this file has the class {sizes.index.tolist()[0]!r} in the column "
+            f"{y.name!r}. A classifier needs at least two classes. Choose another target or file."
+        )
+    left, right = figure.subplots(1, 2)
     shown = pd.concat([sizes.head(MOST_BARS - 1), sizes.iloc[MOST_BARS - 1 :].tail(1)])
     _draw_bars(left, shown, [f"{size:,}" for size in shown])
     left.set(xlabel="rows", ylabel="class")
     title(left, f"{len(sizes)} classes; imbalance ratio {sizes.max() / sizes.min():.1f}")
 
     numeric = X.select_dtypes("number").dropna(axis="columns", how="all")
-    right.set(xlabel="F1: larger means less overlap", ylabel="feature")
+    right.set(xlabel="Fisher's ratio: larger means less overlap", ylabel="feature")
     if numeric.empty:
         title(right, "no numeric feature to measure")
         return
-    F1 = pd.Series(elmlab.fisher_ratio(numeric.fillna(numeric.median()), y), numeric.columns)
-    best = F1.nlargest(MOST_BARS)
+    ratios = pd.Series(elmlab.fisher_ratio(numeric.fillna(numeric.median()), y), numeric.columns)
+    best = ratios.nlargest(MOST_BARS)
     _draw_bars(right, best.clip(upper=100), [f"{value:.2f}" for value in best])
     title(right, "the best single numeric features")
 
@@ -232,18 +276,18 @@ fill_test_rows = Exercise(
         (np.array([[1, 0], [_GAP, 1], [3, 8], [20, 2]]), np.array([[_GAP, 7], [0, _GAP], [4, 9]])),
     ],
     random=_rows_with_gaps,
-    hint="`np.nanmedian(..., axis=0)` skips the gaps, and `np.where` chooses cell by cell.",
+    hint="`np.nanmedian(..., axis=0)` skips missing values, and `np.where` chooses cell by cell.",
     mistakes={
         "Those medians are fitted on the test rows, which is a leak.": (
             lambda train, test: _fill_test_rows(test, test)
         ),
-        "The test rows have had a say in those medians, which is a leak.": (
+        "The test rows have influenced those medians, which is a leak.": (
             lambda train, test: _fill_test_rows(np.vstack([train, test]), test)
         ),
-        "That is the mean, which one outlier can drag.": (
+        "That is the mean, which one outlier can change greatly.": (
             lambda train, test: _filled_with(np.nanmean(train, axis=0), test)
         ),
-        "The training rows have gaps too, and they have made a median missing.": (
+        "The training rows also have missing values, and they have made a median NaN.": (
             lambda train, test: _filled_with(np.median(train, axis=0), test)
         ),
     },
@@ -265,7 +309,7 @@ expected_cost = Exercise(
         "A recall is the share that is right. The cost comes from the rest.": (
             lambda rates, *others: _expected_cost([1 - rate for rate in rates], *others)
         ),
-        "The costs are swapped: a miss is a minority row that was not found.": (
+        "The costs are swapped: a false negative is a minority row that was not found.": (
             lambda rates, share, *costs: _expected_cost(rates, share, *costs[::-1])
         ),
     },
@@ -292,7 +336,7 @@ category_codes = FindTheBug(
 
 quiz = Quiz()
 quiz.ask(
-    "One feature has a huge F1, and every method scores almost perfectly. What do you do first?",
+    "One feature has a huge Fisher's ratio, and all scores are near 1. What do you do first?",
     right=("Ask when that feature is recorded", "If it comes after the outcome, it is a leak."),
     wrong={
         "Choose the fastest method": "Perhaps later. A result this good is more often a leak.",
@@ -301,17 +345,17 @@ quiz.ask(
 )
 quiz.ask(
     "Each patient has ten rows in your file. What is wrong with shuffled folds?",
-    right=("A patient can be in both training and test", "The score then rewards knowing them."),
+    right=("A patient can be in both training and test", "The model can then recognise patients."),
     wrong={
-        "Nothing, since the protocol is nested": "Nesting guards the tuning, and nothing more.",
-        "The folds are too small": "Their size is the same either way. It is who is in them.",
+        "Nothing, since the protocol is nested": "Nesting protects only the tuning.",
+        "The folds are too small": "Their size is the same either way.",
     },
 )
 quiz.ask(
-    "A stranger sends you a pickled model. How can you safely look inside?",
+    "An unknown person sends you a pickled model. How can you safely look inside?",
     right=("You cannot: ask for the data and the code", "Loading a pickle can run any code."),
     wrong={
         "Load it, but do not call `predict`": "Its code runs as it loads.",
-        "Check its package versions first": "Matching versions make it load, and not make it safe.",
+        "Check its package versions first": "The right versions do not make it safe.",
     },
 )

@@ -28,33 +28,53 @@ from elmlab.teaching import (
 )
 
 LEVEL = 0.05
+# Six differences and their negatives, so the mean is zero whatever the learner's study gives.
+NOISE = pd.Series(
+    np.random.default_rng(0).permutation(np.r_[1:7, -6:0] / 128),
+    [f"invented {number}" for number in range(1, 13)],
+)
 
 
-def border_scene(problem: Problem, model: Any, strangers: np.ndarray) -> Scene:
-    """Return a model's boundary, and how often it errs on rows with and without a stranger."""
-    on_border, is_wrong = strangers > 0, model.predict(problem.X) != problem.y
+def border_scene(problem: Problem, model: Any, counts: np.ndarray) -> Scene:
+    """Return a model's boundary, and its error rates on borderline rows and on the others."""
+    on_border, is_wrong = counts > 0, model.predict(problem.X) != problem.y
     x1, x2 = problem.X[on_border].T
     plane = boundary_panel(problem, model, "WELM", best=None)
-    plane.points(x1, x2, label="has a stranger", marker="ring", size=12)
-    groups = {"no stranger": ~on_border, "a stranger or more": on_border}
-    errors = Panel("on the training rows", y=Axis("share answered wrongly", (0, 0.5)))
+    plane.points(x1, x2, label="borderline row", marker="ring", size=12)
+    groups = {"not borderline": ~on_border, "borderline": on_border}
+    errors = Panel("on the training rows", y=Axis("share misclassified", (0, 0.5)))
     names = [f"{name}\n{rows.sum()} rows" for name, rows in groups.items()]
     return Scene(plane, errors.bars(names, [is_wrong[rows].mean() for rows in groups.values()]))
 
 
 def weights_scene(problem: Problem, model: Any, weights: np.ndarray, welm: WELM) -> Scene:
-    """Return a weighted ELM's boundary and scores beside WELM's, with a ring on each dearer row."""
+    """Return a weighted ELM's boundary and scores beside WELM's. Heavier rows have a ring."""
     times = weights * np.bincount(problem.y)[problem.y]
-    facts = {"cost": model.C * weights, "times its WELM cost": times}
+    facts = {"C × weight": model.C * weights, "weight over WELM's": times}
     plane = boundary_panel(problem, model, "border", best=None, facts=facts)
     plane.line(*outline(outputs_of(welm, GRID)), GREY, "WELM's boundary", style="dashed")
     rows = np.flatnonzero(times > 1 + 1e-9)
     (x1, x2), widths = problem.X[rows].T, 9 * np.sqrt(times[rows])
-    plane.points(x1, x2, GREEN, "costs more than in WELM", marker="ring", size=widths, rows=rows)
+    plane.points(x1, x2, GREEN, "more weight than in WELM", marker="ring", size=widths, rows=rows)
     both = {"WELM": problem.scores_of(outputs_of(welm, problem.X_test)), "border": plane.scores}
     heights = {name: list(scores or [])[:3] for name, scores in both.items()}
     bars = Panel("on the test rows", y=Axis("score", (0, 1.1)))
     return Scene(plane, bars.bars(["G-mean", "minority recall", "majority recall"], heights))
+
+
+def describe_ranking(ranking: pd.DataFrame, method: str) -> str:
+    """Return a caption that gives one method's place, and which methods differ from it."""
+    names = list(ranking["method"])
+    if method not in names:
+        return f"The method {method} has no place in this ranking."
+    place = names.index(method)
+    tied = list(ranking["tied_with"].iloc[place])
+    different = [name for name in names if name not in [method, *tied]]
+    sentences = [f"By mean rank, {method} is number {place + 1} of {len(names)}."]
+    for verb, others in [("does not differ", tied), ("differs", different)]:
+        if others:
+            sentences.append(f"It {verb} significantly from: {', '.join(others)}.")
+    return " ".join(sentences)
 
 
 def choosing_scene(method: str, leads: pd.Series, p: Mapping[int, float], kept: int) -> Scene:
@@ -73,9 +93,11 @@ def choosing_scene(method: str, leads: pd.Series, p: Mapping[int, float], kept: 
     test.rule(y=LEVEL, label="significant below this", style="dashed")
     test.line(list(p), list(p.values()), PURPLE, "p-value").points(kept, p[kept], PURPLE, size=12)
     wins = int((leads.iloc[:kept] > 0).sum())
-    side = "better" if 2 * wins > kept else "worse"
-    verdict = f"looks significantly {side} than" if p[kept] < LEVEL else "cannot be told from"
-    caption = f"On the {kept} datasets kept, {method} wins {wins}, and {verdict} WELM."
+    signed_ranks = np.sign(leads.iloc[:kept]) * leads.iloc[:kept].abs().rank()
+    side = "better" if signed_ranks.sum() > 0 else "worse"
+    looks = "looks" if p[kept] < LEVEL else "is not"
+    verdict = f"{side} than" if p[kept] < LEVEL else "different from"
+    caption = f"On the {kept} datasets kept, {method} wins {wins}. It {looks} significantly {verdict} WELM."
     return Scene(bars, test, caption=caption)
 
 
@@ -84,9 +106,9 @@ corrected = ByHand(
     [0.06, 0.03, 0.06],
     working="Sorted, they give 0.01 × 3 = 0.03, then 0.03 × 2 = 0.06, then 0.04 × 1, which is "
     "raised to 0.06. Of three results that looked significant, one is left.",
-    hint="Sort them, and multiply by 3, 2 and 1. The results may never fall. Then unsort them.",
+    hint="Sort them, and multiply by 3, 2 and 1. No result may be below an earlier one. Restore the order.",
     mistakes={
-        "The last product is below an earlier one, so raise it to that level.": [0.04, 0.03, 0.06],
+        "The last product is below an earlier one, so raise it to that value.": [0.04, 0.03, 0.06],
         "Only the smallest is multiplied by 3. The next is multiplied by 2.": [0.12, 0.03, 0.09],
         "Those are right, but sorted. Put each back in its pair's place.": [0.03, 0.06, 0.06],
         "Sort them first: the smallest p-value gets the largest factor.": [0.12, 0.02, 0.03],
@@ -104,7 +126,7 @@ def _holm(p: np.ndarray) -> np.ndarray:
 
 holm = FindTheBug(
     _holm,
-    bug="Indexing by `order` sorts, and doing it again does not unsort. `np.argsort(order)` does.",
+    bug="Indexing by `order` sorts, and doing it again does not restore the order. Indexing by `np.argsort(order)` does.",
     cases=[(np.array([0.04, 0.01, 0.015]),), (np.array([0.5, 0.9, 0.001, 0.02]),)],
     random=lambda d: (d.integers(1, 30, d.integers(2, 8)) ** 2 / 1000,),
     hint="Follow the smallest p-value through the last line. Does it get back to its own place?",
@@ -120,7 +142,7 @@ holm = FindTheBug(
 
 
 def _kept_datasets(lab: Any) -> dict[str, float]:
-    leads = lab.means[lab.method] - lab.means["WELM"]
+    leads = NOISE if lab.method == "noise" else lab.means[lab.method] - lab.means["WELM"]
     kept = (leads.sort_values(ascending=False) if lab.best_first else leads).iloc[: lab.kept]
     return {"mean_lead": kept.mean(), "p": signed_rank_test(kept, 0 * kept).p}
 
@@ -128,19 +150,19 @@ def _kept_datasets(lab: Any) -> dict[str, float]:
 false_discovery = Goal(
     "picking_lab",
     measure=_kept_datasets,
-    reached=lambda s: s.method == "shuffled" and s.mean_lead > 0 and s.p < LEVEL,
-    start={"method": "border", "kept": 12, "best_first": False},
-    answer={"method": "shuffled", "kept": 6, "best_first": True},
-    why="Random costs now beat WELM significantly. A method that is no better still wins about "
-    "half the time, so with enough datasets to choose from, anything can be made to win.",
-    hint="Keep the datasets on which the control wins, and no others.",
+    reached=lambda s: s.method == "noise" and s.mean_lead > 0 and s.p < LEVEL,
+    start={"method": "border", "best_first": False},
+    answer={"method": "noise", "kept": 6, "best_first": True},
+    why="Pure noise now beats WELM significantly. A method that is no better still wins on about "
+    "half of the datasets. So if you may choose among enough datasets, any method can win.",
+    hint="Keep only the datasets on which `noise` wins.",
     mistakes={
-        "The control is the method called `shuffled`.": lambda s: s.method != "shuffled",
-        "In the planned order, wins and losses are mixed. Let the scores choose the order.": (
+        "Choose `noise` in the menu.": lambda s: s.method != "noise",
+        "In the original order, wins and losses are mixed. Put its best datasets first.": (
             lambda s: not s.best_first
         ),
-        "Even a clean sweep of so few datasets is not significant.": lambda s: s.kept < 6,
-        "You have kept datasets on which the control loses.": lambda s: s.kept > 6,
+        "With so few datasets, even winning them all is not significant.": lambda s: s.kept < 6,
+        "You have kept datasets on which `noise` loses.": lambda s: s.kept > 6,
     },
 )
 
@@ -161,11 +183,11 @@ reruns = Experiment(
     _reruns,
     right=(
         "unlucky",
-        "It was the lowest of the five. Pick out the largest of twelve leads, and you tend to pick "
-        "one that luck has helped. Expect it to shrink when the experiment is repeated.",
+        "It was the lowest of the five. The largest of twelve leads is usually partly due to chance. "
+        "Expect it to be smaller when the experiment is repeated.",
     ),
     wrong={
-        "lucky": "A lucky run would be above the others. Where does the first one stand?",
+        "lucky": "A lucky run would be above the others. Compare the first with the other four.",
         "typical": "A typical run would have others on both sides of it.",
     },
     hint='Give `elmlab.study` the datasets `["newthyroid"]` and the methods `[methods["WELM"]]`. '
@@ -206,7 +228,7 @@ centre_weights = Exercise(
     _centre_weights,
     cases=[(np.array([[0.0, 0], [0, 0], [3, 0], [5, 5]]), np.array([0, 0, 0, 1]))],
     random=lambda d: (d.values(n := int(d.integers(5, 12)), 2), d.labels(n)),
-    hint="Loop over `np.unique(y)`, as `border_weights` does, and work on `X[y == label]`.",
+    hint="Loop over `np.unique(y)`, as `weights_at_power` does, and work on `X[y == label]`.",
     mistakes={
         "Each class's weights must be scaled to sum to 1, or the imbalance comes back.": (
             lambda X, y: _nearness(_offsets(X, y))
@@ -226,19 +248,19 @@ centre_weights = Exercise(
 
 quiz = Quiz()
 quiz.ask(
-    "A new cost beats WELM significantly, and so does its shuffled control. What has been shown?",
-    right=("Something other than the idea helps", "The control has all of it but the idea."),
+    "New weights beat WELM significantly, and so does their shuffled control. What follows?",
+    right=("Something other than the idea helps", "The control has everything except the idea."),
     wrong={
         "The idea works, since it beats the baseline": "The gain is there without the idea too.",
-        "The study must contain a leak": "It might, but uneven costs could simply help.",
+        "The study must contain a leak": "It might, but unequal weights could simply help.",
     },
 )
 quiz.ask(
     "Friedman's p is 0.0002, and your method has the best mean rank. What follows?",
     right=("Some of the methods differ", "One poor method is enough to make that p-value small."),
     wrong={
-        "Yours beats all the others": "That takes a test of each pair.",
-        "Yours beats the one in second place": "They may be tied, with a third far behind.",
+        "Yours beats all the others": "That needs a test of each pair.",
+        "Yours beats the one in second place": "They may be equal, with a third far behind.",
     },
 )
 quiz.ask(
@@ -246,6 +268,6 @@ quiz.ask(
     right=("Test that one on new datasets", "These twelve chose it, so they cannot also test it."),
     wrong={
         "Report it, since each score was nested": "Choosing the power was outside the nesting.",
-        "Run it again on the twelve, with more folds": "The same rows bring much the same luck.",
+        "Run it again on the twelve, with more folds": "The same rows give almost the same result.",
     },
 )

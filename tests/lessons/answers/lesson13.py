@@ -35,12 +35,12 @@ RIGHT = {
 }
 
 WRONG = {
-    "unseen": [(0.6 - 0.75, "not been rescaled"), (0.4 / 0.25, "leave-one-out error")],
+    "unseen": [(0.6 - 0.75, "not been rescaled"), (0.4 / 0.25, "leave-one-out residual")],
     "leverages": [(lambda H, c: np.diag(H @ ridge(H, np.eye(len(H)), 1)), "had no effect")],
-    "leave_one_out": [(lambda outputs, T, p: (T - outputs) / (1 - p), "leave-one-out error")],
+    "leave_one_out": [(lambda outputs, T, p: (T - outputs) / (1 - p), "leave-one-out residual")],
     "balanced_hinge": [(lambda f, T: np.mean((1 - T * f).clip(0) ** 2), "majority decides")],
     "spread_within": [
-        (lambda X, y: np.std(X, axis=0), "overall spread"),
-        (lambda X, y: by_class(X, y).std(ddof=0).mean().to_numpy(), "Pool the squares"),
+        (lambda X, y: np.std(X, axis=0), "overall standard deviation"),
+        (lambda X, y: by_class(X, y).std(ddof=0).mean().to_numpy(), "Average the squares"),
     ],
 }

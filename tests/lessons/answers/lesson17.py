@@ -27,7 +27,7 @@ def centre_weights(X, y):
 RIGHT = {
     "corrected": holm(np.array([0.04, 0.01, 0.03])),
     "holm": holm,
-    "false_discovery": {"method": "shuffled", "best_first": True, "kept": 6},
+    "false_discovery": {"method": "noise", "best_first": True, "kept": 6},
     "reruns": (reruns, "unlucky"),
     "centre_weights": centre_weights,
 }
@@ -35,10 +35,10 @@ RIGHT = {
 WRONG = {
     "holm": [(lambda p: np.minimum(p * len(p), 1), "fails")],
     "false_discovery": [
-        ({"best_first": True, "kept": 7}, "called `shuffled`"),
-        ({"method": "shuffled", "kept": 6}, "planned order"),
-        ({"method": "shuffled", "best_first": True, "kept": 5}, "clean sweep"),
-        ({"method": "shuffled", "best_first": True, "kept": 10}, "the control loses"),
+        ({"best_first": True, "kept": 7}, "Choose `noise`"),
+        ({"method": "noise", "kept": 6}, "original order"),
+        ({"method": "noise", "best_first": True, "kept": 5}, "so few"),
+        ({"method": "noise", "best_first": True, "kept": 10}, "`noise` loses"),
     ],
     "centre_weights": [(lambda X, y: centre_weights(X, np.minimum(y, 1)), "fails")],
 }
