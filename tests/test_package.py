@@ -12,7 +12,7 @@ PACKAGE = Path(elmlab.__file__).parent
 BASE = {"core", "models", "datasets"}
 MAY_IMPORT = {
     "core": set(),
-    "datasets": set(),
+    "datasets": {"core"},
     "models": {"core"},
     "evaluation": BASE,
     "experiments": BASE | {"evaluation"},
@@ -48,7 +48,7 @@ def layers_imported_by(path):
         (
             "from elmlab.teaching import *",
             "ipywidgets",
-            {"elmlab.evaluation", "elmlab.experiments", "clevercsv", "openpyxl"},
+            {"elmlab.evaluation", "elmlab.experiments", "openpyxl"},
         ),
     ],
 )
