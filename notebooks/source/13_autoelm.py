@@ -109,7 +109,8 @@ That is why scores on the training rows are most optimistic for the minority.
 Leave-one-out is now so fast that we can try many models. For two classes, `AutoELM().fit`
 takes five steps.
 
-1. **Standardise** each feature, to mean zero and standard deviation one.
+1. **Standardise** each feature, to mean zero and standard deviation one. First, any extreme outlier, such as
+   999999 among ages, is moved to the end of the ordinary range. Otherwise it would decide the scale.
 2. **Choose 200 centres** at random from the rows, taking the classes in turn. A row's new features are its kernel
    similarities to the centres, transformed so that they approximate lesson 07's full kernel. These **Nyström
    features** avoid the $N \times N$ matrix, so training time grows only in proportion to $N$.

@@ -151,6 +151,10 @@ in the same way as `compare` did in each fold. It returns a **pipeline**: the pr
 as one object, which accepts raw rows. The pipeline remembers each column's name, its type
 and its categories. So a `2` that was a category in training is also a category in every later file.
 
+With two classes, you can also set the threshold. `miss_cost=20` says that a false negative costs as much as 20 false
+positives. `recall=0.9` asks the model to find that share of the rare class. The cell reports the recall and precision
+that the whole procedure reaches on held-out rows.
+
 `save_model` writes the pipeline with Python's `pickle`. There are two warnings.
 
 - **A pickle is sure to load only with the package versions that wrote it.** The versions are saved with
@@ -162,15 +166,19 @@ Running this cell again replaces the saved model for the same file.
 
 # %%
 METHOD = None  # a name, such as "WELM"; None is the first method in the table
+threshold = dict(miss_cost=None, recall=None)  # give at most one; None keeps the method's own
 
 with lesson.plain_messages():
     data = read()
     method = METHOD or lesson.check_source(table, chosen)["method"].iloc[0]
-    model = elmlab.fit_tuned(method, data.X, data.y, probabilities=True, **validation)
+    model = elmlab.fit_tuned(
+        method, data.X, data.y, probabilities=True, report=True, **threshold, **validation
+    )
     saved = Path("my-files/models", Path(chosen["path"].value).name + ".pkl")
     elmlab.save_model(model, saved)
     lesson.show(f"Fitted {method} to {len(data.y)} rows, and saved it as {saved.as_posix()}")
-
+    lesson.show(model.report_.attrs["obtained"])
+    lesson.show_table(model.report_)
 # %% [markdown]
 """
 ## Predict

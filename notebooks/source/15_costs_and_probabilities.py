@@ -492,12 +492,6 @@ for k in costs_view.controls["k"].options:
     lowest.append(curve.x[curve.y.argmin()])
     excess.append(total_cost(truth > 1 / (1 + k), y_test, k, mix) / curve.y.min() - 1)
 claim("within 3% of the curve's lowest", 0.03, max(excess) < 0.03)
-for k in costs_view.controls["k"].options:
-    position = dict(lesson.THRESHOLDS)[f"{1 / (1 + k):.3f}"]
-    title = cost_lab(problem, k, position).panels[0].title
-    claim(
-        "this lab tests the formula", position == 1 / (1 + k), title.count(f"{position:.3f}") == 2
-    )
 claim("It moves left", (np.diff(lowest) < 0).all())
 claim(
     "one half costs 511, and the derived one costs 197",

@@ -442,8 +442,8 @@ tally(lesson)
 - Breiman, "Random Forests", *Machine Learning*, 2001, for forests and permutation importance.
 - Efron and Tibshirani, *An Introduction to the Bootstrap*, 1993.
 
-That is the end of the course. To take the same steps with a file of your own, use
-[lesson 14](14_your_data.ipynb). Or go back to [the map](00_start_here.ipynb), or on to the
+That is the end of the course. For data of your own, `elmlab.fit_tuned` sets a threshold from `miss_cost=` or `recall=`, and
+the optional [lesson 14](14_your_data.ipynb) shows how. Or go back to [the map](00_start_here.ipynb), or on to the
 [playground](playground.ipynb).
 """
 

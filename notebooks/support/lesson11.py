@@ -210,8 +210,8 @@ wilcoxon_W = Exercise(
 two_rungs = ByHand(
     "two_rungs",
     [0.75, 0.85],
-    working="The settings average 0.7, 0.7 and 0.75, so rung 2 reports 0.75. The folds' best scores "
-    "are 0.9, 0.9 and 0.75, so rung 5 reports 0.85, which no single setting achieves.",
+    working="The settings average 0.7, 0.7 and 0.75, so rung 2 reports 0.75. The folds' best "
+    "scores are 0.9, 0.9 and 0.75, so rung 5 reports 0.85, which no single setting achieves.",
     hint="Rung 2 averages each row, and takes the best. Rung 5 takes each column's best first.",
     mistakes={
         "Those are the right two, in the wrong order. Which rung is higher?": [0.85, 0.75],

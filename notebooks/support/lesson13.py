@@ -61,7 +61,7 @@ def three_classes(lift: float, sizes: tuple[int, ...], seed: int) -> tuple[np.nd
 def masking_scene(
     X: np.ndarray, y: np.ndarray, lift: float, outputs: Rule, rules: Mapping[str, Rule], shown: str
 ) -> Scene:
-    """Return one rule's predictions, beside the three outputs and each rule's recalls on test rows."""
+    """Return one rule's predictions, beside the three outputs and each rule's test recall."""
     plane = Panel(
         f"predicted by {shown}", *(_unit_axis(name) for name in ("x₁", "x₂")), square=True
     )
@@ -144,7 +144,7 @@ _fits = [(_rng.normal(0, 1.5, N).round(1), np.resize([1.0, -1, -1], N)) for N in
 unseen = ByHand(
     "unseen",
     -0.6,
-    working="(0.6 − 0.75 × 1) / (1 − 0.75) = −0.6. The row is correct only because of its own target.",
+    working="(0.6 − 0.75 × 1) / (1 − 0.75) = −0.6. Only its own target makes the row correct.",
     hint="Subtract the part of the output that comes from the row's own target. Rescale the rest.",
     mistakes={
         "The row's own part is subtracted, but the rest has not been rescaled.": -0.15,

@@ -154,7 +154,7 @@ rare_disease = Goal(
     reached=lambda s: s.prevalence == 0.02 and s.precision >= 0.15 and s.recall >= 0.6,
     start={"threshold": 0.0, "prevalence": 0.1},
     answer={"threshold": 0.4, "prevalence": 0.02},
-    why="Most alarms are still false. With a rare class, a little more precision loses much recall.",
+    why="Most alarms are still false. With a rare class, more precision means much less recall.",
     hint="Set the prevalence first. Then raise the threshold a step at a time.",
     mistakes={
         "Prevalence is a fact about the patients, so you cannot tune it. Set it to 2%.": (

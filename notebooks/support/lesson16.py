@@ -127,7 +127,7 @@ split_by_time = FindTheBug(
     ),
     cases=[(np.array([3, 1, 2, 2]), 2)],
     random=lambda d: (d.values(d.integers(5, 12)), d.integers(1, 4)),
-    hint="Look at the times of the last training row and the first test row. Split at a time value.",
+    hint="Look at the times of the last training row and the first test row. Split at a time.",
     mistakes={
         "Rows at the cut have gone to training, so there are too few test rows.": (
             lambda times, size: times > np.sort(times)[-size]
@@ -156,7 +156,7 @@ keep_up = Goal(
     reached=lambda s: s.drift == 18 and s.time_series_estimate >= 0.75,
     start={"drift": 12, "window": 10},
     answer={"drift": 18, "window": 2},
-    why="Old rows show a pattern that has changed. The split revealed that without any future rows.",
+    why="Old rows show a pattern that has changed. The split showed that with no future rows.",
     hint="Which of the training rows look most like the next two months?",
     mistakes={
         "The drift is a fact about the data, so you cannot tune it. Set it to 18.": lambda s: (

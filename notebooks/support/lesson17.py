@@ -97,8 +97,8 @@ def choosing_scene(method: str, leads: pd.Series, p: Mapping[int, float], kept: 
     side = "better" if signed_ranks.sum() > 0 else "worse"
     looks = "looks" if p[kept] < LEVEL else "is not"
     verdict = f"{side} than" if p[kept] < LEVEL else "different from"
-    caption = f"On the {kept} datasets kept, {method} wins {wins}. It {looks} significantly {verdict} WELM."
-    return Scene(bars, test, caption=caption)
+    caption = f"On the {kept} datasets kept, {method} wins {wins}."
+    return Scene(bars, test, caption=f"{caption} It {looks} significantly {verdict} WELM.")
 
 
 corrected = ByHand(
@@ -106,7 +106,8 @@ corrected = ByHand(
     [0.06, 0.03, 0.06],
     working="Sorted, they give 0.01 × 3 = 0.03, then 0.03 × 2 = 0.06, then 0.04 × 1, which is "
     "raised to 0.06. Of three results that looked significant, one is left.",
-    hint="Sort them, and multiply by 3, 2 and 1. No result may be below an earlier one. Restore the order.",
+    hint="Sort them, and multiply by 3, 2 and 1. No result may be below an earlier one. Then "
+    "restore the original order.",
     mistakes={
         "The last product is below an earlier one, so raise it to that value.": [0.04, 0.03, 0.06],
         "Only the smallest is multiplied by 3. The next is multiplied by 2.": [0.12, 0.03, 0.09],
@@ -126,7 +127,8 @@ def _holm(p: np.ndarray) -> np.ndarray:
 
 holm = FindTheBug(
     _holm,
-    bug="Indexing by `order` sorts, and doing it again does not restore the order. Indexing by `np.argsort(order)` does.",
+    bug="Indexing by `order` sorts, and doing it again does not restore the order. "
+    "Indexing by `np.argsort(order)` does.",
     cases=[(np.array([0.04, 0.01, 0.015]),), (np.array([0.5, 0.9, 0.001, 0.02]),)],
     random=lambda d: (d.integers(1, 30, d.integers(2, 8)) ** 2 / 1000,),
     hint="Follow the smallest p-value through the last line. Does it get back to its own place?",
@@ -183,7 +185,7 @@ reruns = Experiment(
     _reruns,
     right=(
         "unlucky",
-        "It was the lowest of the five. The largest of twelve leads is usually partly due to chance. "
+        "It was the lowest of the five. The largest of twelve leads is partly due to chance. "
         "Expect it to be smaller when the experiment is repeated.",
     ),
     wrong={

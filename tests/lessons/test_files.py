@@ -22,7 +22,7 @@ class Kernel:
     """Runs the lesson as far as its lab, and then any cell that holds some words."""
 
     def __init__(self, file=None):
-        self.names = {"table": pd.DataFrame({"method": ["AutoELM"]}), "validation": {}}
+        self.names = {"table": None, "validation": {}}
         self.run("write_examples")
         self.run("inspection_lab", ("\nLab(", "\nlab = Lab("), ("FILE = None", f"FILE = {file!r}"))
         self.lab = self.names["lab"]
@@ -40,7 +40,11 @@ class Kernel:
 
     def save(self):
         self.run("def read()")
-        self.run("save_model")
+        self.run("save_model", ("METHOD = None", 'METHOD = "AutoELM"'))
+
+    def compare(self, *edits):
+        self.run("def read()")
+        self.run("elmlab.compare(", ("**validation)", "n_jobs=1, **validation)"), *edits)
 
 
 @pytest.fixture(autouse=True)
@@ -124,11 +128,41 @@ def test_after_a_restart_the_last_cell_alone_writes_predictions_or_one_sentence(
     kernel.names = {}
     with pytest.raises(lesson14.Stopped) as stop:
         kernel.run("predict_table")
-    sentence = r"The rows lack the columns 'size', '$\\x$', which the model needs."
-    assert shown[-1]["text/plain"] == sentence and len(stop.value._render_traceback_()) == 1
+    files = "'my-files/models/mine.csv.pkl' cannot predict the file 'my-files/new-rows/abalone.csv'"
+    assert files in shown[-1]["text/plain"] and r"'size', '$\\x$'" in shown[-1]["text/plain"]
+    assert len(stop.value._render_traceback_()) == 1
+    with pytest.raises(lesson14.Stopped, match=r"'mine\.pkl', but .*models/mine\.csv\.pkl"):
+        kernel.run("predict_table", ("MODEL = None", 'MODEL = "mine.pkl"'))
     kernel.run("predict_table", ("new-rows/abalone", "mine"))
     written = pd.read_csv("my-files/predictions/mine-predictions.csv")
     assert written["prediction"].tolist() == written["kind"].tolist()
+
+
+def test_a_class_of_three_rows_works_with_fewer_folds_and_never_uses_the_last_files_table(shown):
+    kernel = Kernel()
+    kernel.upload("good.csv", CSV)
+    kernel.compare((', "logistic", "forest"', ""))
+    assert "<th>seconds</th>" in shown[-1]["text/html"]
+    kernel.upload("rare.csv", b"size,kind\n" + b"1,a\n2,a\n3,a\n" * 6 + b"8,b\n9,b\n9,b\n")
+    with pytest.raises(lesson14.Stopped, match=r"no comparison yet for 'my-files/rare\.csv'"):
+        kernel.run("save_model")
+    with pytest.raises(lesson14.Stopped, match="fewer folds"):
+        kernel.compare()
+    for later_cell in "plot_comparison", "save_model":
+        with pytest.raises(lesson14.Stopped, match="no comparison yet"):
+            kernel.run(later_cell)
+    kernel.compare(("N_FOLDS = 5", "N_FOLDS = 3"), (', "forest"', ""))
+    kernel.run("plot_comparison")
+    kernel.run("save_model")
+    assert list(kernel.names["model"].predict(pd.DataFrame({"size": [1, 9]}))) == ["a", "b"]
+
+
+def test_a_file_of_one_class_after_a_ragged_one_gets_its_own_sentence():
+    kernel = Kernel()
+    kernel.upload("ragged.csv", CSV + b"1\n2,3,4,5,6\n")
+    assert "Line 14" in kernel.lab.caption
+    kernel.upload("one.csv", b"size,kind\n1,a\n2,a\n3,a\n")
+    assert kernel.lab.error is None and "the class 'a' in the column 'kind'" in kernel.lab.caption
 
 
 def test_a_files_text_is_shown_as_text(shown):

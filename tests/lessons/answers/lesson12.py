@@ -41,3 +41,17 @@ WRONG = {
     "mean_ranks": [(lambda s: ((-s).argsort(1).argsort(1) + 1).mean(0), "different ranks")],
     "type_one_rates": [((lambda: [0.05] * 3, "rises"), "corrected test's")],
 }
+
+
+def add_the_forest(learner):
+    learner.edit(
+        '"ELM", "WELM", "UBKELM", "threshold-ELM", "SMOTE-ELM", "logistic"', '"ELM", "forest"'
+    )
+    caption = learner.run_to("elmlab.compare(").caption
+    verdicts = learner.names["table"].set_index("method")["verdict"]
+    assert ("no method is significantly worse" in caption) == (verdicts != "behind").all()
+    learner.run_to("plain_p =")
+    assert {learner.names["best"], learner.names["worst"]} == {"ELM", "forest"}
+
+
+INVITATIONS = {'You can add `"forest"`': add_the_forest}

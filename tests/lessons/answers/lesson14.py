@@ -4,6 +4,8 @@ import numpy as np
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import OrdinalEncoder
 
+import elmlab
+
 
 def four_kinds_of_row(minority_recall, majority_recall, minority, majority):
     """Return the truth, the answer and the number of hits, misses, clearances and false alarms."""
@@ -33,4 +35,32 @@ WRONG = {
     "category_codes": [
         (lambda training, new: np.searchsorted(np.unique([*training, *new]), new), "shifts")
     ],
+}
+
+
+def use_another_file_and_settings(learner):
+    lab = learner.run_to("def inspection_lab")
+    learner.move(lab, target="Sex")
+    assert lab.error is None
+    X, y = elmlab.load_dataset("haberman")
+    X.assign(patient=np.arange(len(y)) // 2, died=y).to_csv("my-files/mine.csv", index=False)
+    learner.move(lab, path="my-files/mine.csv")
+    learner.edit("groups=None", 'groups="patient"')
+    learner.edit('["ELM", "WELM", "AutoELM", "logistic", "forest"]', '["WELM", "logistic"]')
+    learner.edit("METHOD = None", 'METHOD = "WELM"')
+    learner.edit("recall=None", "recall=0.9")
+    learner.edit("new-rows/abalone.csv", "mine.csv")
+    learner.run_to("NEW_ROWS =")
+    predictions = learner.names["predictions"]
+    assert np.mean(predictions["prediction"][predictions["died"] == "positive"] == "positive") > 0.8
+
+
+INVITATIONS = {
+    (
+        "Change the target to see",
+        "give the name of the patient column as `groups`",
+        "put its name in `METHOD`",
+        "`recall=0.9` asks",
+        "put its path in `NEW_ROWS`",
+    ): use_another_file_and_settings
 }

@@ -30,3 +30,17 @@ WRONG = {
         (lambda p, y, bins: np.bincount((p * 0.999 * bins).astype(int), y, bins), "inner edge")
     ],
 }
+
+
+def move_to_each_derived_threshold(learner):
+    lab = learner.run_to("def cost_lab")
+    for k in lab.controls["k"].options:
+        learner.move(lab, k=k, threshold=1 / (1 + k))
+        here, derived = lab.scene.panels[0].title.splitlines()
+        assert here.split()[1] == derived.split()[1] and derived.endswith(f"{1 / (1 + k):.3f}")
+    learner.move(lab, k=10, threshold=1 / 11)
+    assert lab.controls["threshold"].label == "0.091"
+    assert not [mark for mark in lab.scene.legend() if "model" in mark.label]
+
+
+INVITATIONS = {"set the threshold to $1/11$": move_to_each_derived_threshold}

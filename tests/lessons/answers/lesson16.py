@@ -36,3 +36,13 @@ WRONG = {
     "keep_up": [({"drift": 0}, "cannot tune"), ({"drift": 18}, "out of date")],
     "gmeans": [(((lambda: [0.7, 0.7]), "patients"), "3 numbers")],
 }
+
+
+def take_new_samples(learner):
+    lab = learner.run_to("def groups_lab")
+    first = lab.scene.panels[0].scores
+    learner.move(lab, seed=3, rows_each=1)
+    assert lab.scene.panels[0].scores != first
+
+
+INVITATIONS = {"Press *new sample* a few times": take_new_samples}

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 import elmlab
+from elmlab import study
+from support.lesson17 import _centre_weights
 
 
 def holm(p):
@@ -41,4 +43,50 @@ WRONG = {
         ({"method": "noise", "best_first": True, "kept": 10}, "`noise` loses"),
     ],
     "centre_weights": [(lambda X, y: centre_weights(X, np.minimum(y, 1)), "fails")],
+}
+
+
+def assert_the_caption_follows_the_ranking(learner, picture):
+    ranking = learner.names["ranking"].set_index("method")
+    place = list(ranking.index).index("border") + 1
+    assert f"border is number {place} of {len(ranking)}" in picture.caption
+    tied = picture.caption.partition("does not differ")[2].partition(".")[0]
+    assert {name for name in ranking.index if f" {name}" in tied} == set(
+        ranking["tied_with"]["border"]
+    )
+    return place
+
+
+def try_another_power(learner):
+    learner.add_rows(learner.run_to("def border_lab"), [0, -0.6, 1])
+    learner.edit("weights_at_power(X, y, power=1)", "weights_at_power(X, y, power=3)")
+    learner.run_again("class BorderELM")
+    learner.edit("elmlab.study(datasets,", "study(datasets[3:8],")  # five small ones are quick
+    learner.names["study"] = study  # the tests' stored tables do not see a change in a function
+    assert assert_the_caption_follows_the_ranking(learner, learner.run_to("rank_methods")) > 1
+
+
+def try_another_idea_on_other_datasets_with_a_rival(learner):
+    learner.run_to("class ShuffledELM")
+    learner.names |= {"border_weights": _centre_weights, "study": study}
+    learner.edit(
+        "scores = elmlab.study(datasets, methods,",
+        'methods["logistic"] = "logistic"\n'
+        'own = {"mine": elmlab.load_dataset("glass6"), "other": elmlab.load_dataset("glass4")}\n'
+        'scores = study(own, methods, out="my-study",',
+    )
+    assert_the_caption_follows_the_ranking(learner, learner.run_to("rank_methods"))
+    lab = learner.run_to("def choosing_lab")
+    learner.move(lab, method="logistic")
+    assert lab.caption.startswith("On the 2 datasets kept, logistic")
+
+
+INVITATIONS = {
+    ("Click to add a minority row", "To try another power"): try_another_power,
+    (
+        "`border_weights = centre_weights`",
+        "`study` takes your own",
+        "add rivals by name",
+        'With `out="my-study"`',
+    ): try_another_idea_on_other_datasets_with_a_rival,
 }

@@ -32,3 +32,17 @@ WRONG = {
     ],
     "importances": [(lambda *case: -importances(*case), "fails")],
 }
+
+
+def make_another_decision(learner):
+    lab = learner.run_to("def threshold_lab")
+    learner.move(lab, k=1, minimum_recall=1)
+    assert lab.caption.count("recall 1.00") == 2
+    learner.edit("K, MINIMUM_RECALL = 20, 0", "K, MINIMUM_RECALL = 1, 1")
+    report = learner.run_to("final_report")
+    saving = np.subtract(*report.loc["total cost"].astype(float))
+    caption = learner.run_to("draw_savings").caption
+    assert f"is {saving:.0f}, with" in caption and "the forest is cheaper" in caption
+
+
+INVITATIONS = {"Write your decision in the next cell": make_another_decision}
