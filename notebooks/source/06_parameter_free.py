@@ -2,11 +2,11 @@
 """
 # 06 · Parameter-free ELM: let each row's error set its weight
 
-**The question.** So far, every row of a class has cost the same. What if some of those rows are
-simply wrong?
+**The question.** So far, all rows of a class have had the same weight. What if some of those rows have
+the wrong label?
 
-In this lesson you build the method that Li proposes. It lets the model decide which rows to trust.
-You see why the iteration must settle, where it wins, and where it loses.
+In this lesson you build the method that Li proposes, in which the model decides which rows to trust.
+You prove that its objective converges, and you see where the method wins and where it loses.
 """
 
 # %%
@@ -24,57 +24,59 @@ from elmlab.teaching import (
     draw_scene,
     held_out_scores,
     show_source,
+    tally,
 )
 from support import lesson06 as lesson
 
 problem = draw_problem(seed=0)
 X, y = problem.X, problem.y
-noisy = lesson.with_false_rows(problem, 60)
+noisy = lesson.with_mislabelled(problem, 60)
 cselm = CSELM(n_hidden=50, C=2**8, weight_range=4, random_state=0).fit(noisy.X, noisy.y)
 
 Picture(
     draw_scene,
-    scene=Scene(lesson.false_rows_panel(noisy, 60, cselm, "CS-ELM")),
+    scene=Scene(lesson.mislabelled_panel(noisy, cselm, "CS-ELM")),
     size=(8.4, 4.4),
-    caption="The sixty crosses at the top of the arch are wrongly labelled as majority, and CS-ELM believes them.",
+    caption="The sixty crosses at the top of the arch are wrongly labelled as majority, so CS-ELM predicts majority there.",
 )
 
 # %% [markdown]
 r"""
 ## Trust the rows that fit
 
-Wrong labels are called **label noise**. A mislabelled row sits among the other class, so the model
-fits it badly. Call a row's squared error its **loss**:
+Wrong labels are called **label noise**. A mislabelled row lies among the other class, so the model
+usually fits it badly. A row's squared residual is its **loss**:
 
 $$r_i^2 = \big(h(x_i)\beta - t_i\big)^2 .$$
 
-Li uses the loss twice. First, it decides which rows stay. With $k$ for the size of the smallest
-class, each class keeps only its $k$ rows of lowest loss, which also balances the classes. Second,
-it sets each kept row's **weight** $w_i$, and the row then costs $c_i = C w_i$:
+Li uses the loss in two ways. First, it decides which rows are kept. Let $k$ be the size of the smallest
+class. Each class keeps only its $k$ rows of lowest loss, which also balances the classes. Second,
+the loss sets each kept row's sample weight, with $c_i = C w_i$ as in lesson 03:
 
 $$w_i = \frac{1}{r_i^2 + \delta} .$$
 
-The tiny $\delta = 10^{-6}$ is our addition. Without it, a perfectly fitted row has an infinite
-weight. The losses depend on $\beta$, and $\beta$ depends on the weights, so we go round in a loop.
+We have added the small number $\delta = 10^{-6}$. Without it, a perfectly fitted row would have an
+infinite weight. The weights depend on $\beta$, and $\beta$ depends on the weights, so we compute them in
+turn, many times. Such a method is called **iteratively reweighted least squares**.
 """
 
 # %%
 Picture(
     lesson.draw_steps,
     size=(8.4, 1.9),
-    caption="The parameter-free ELM repeats one weighted solve, on the rows that it already fits best.",
+    caption="The parameter-free ELM repeats weighted least squares, on the rows that it already fits best.",
 )
 
 
 # %%
-def ridge(H, T, costs):  # from lesson 03
-    roots = np.sqrt(costs)
+def ridge(H, T, row_C):  # from lesson 03
+    roots = np.sqrt(row_C)
     A, B = roots[:, None] * H, roots * T
     return np.linalg.solve(np.eye(H.shape[1]) + A.T @ A, A.T @ B)
 
 
 C, delta, k = 2**4, 1e-6, np.bincount(y).min()
-# tol=0 and max_iter=5 make the library take exactly five steps.
+# tol=0 and max_iter=5 make the library do exactly five iterations.
 model = ParameterFreeELM(n_hidden=50, C=C, tol=0, max_iter=5, weight_range=4, random_state=0)
 H, T = model.fit(X, y).hidden(X), np.where(y == 1, 1.0, -1.0)
 
@@ -97,28 +99,27 @@ show_source(ParameterFreeELM)
 
 # %% [markdown]
 r"""
-"Parameter-free" describes the weights. You still have to choose $C$ and $L$.
+"Parameter-free" describes only the weights. You still have to choose the hyperparameters $C$ and $L$.
 
-The library also offers a gentler rule, `weighting="l21"`, which is $w_i = 1 / (2\sqrt{r_i^2 +
-\delta})$. Li's algorithm uses the first rule, which we call `"squared"`, but Li's stated objective
-calls for this one. We come to the reason below.
+The formula above is the one in Li's algorithm, and we call it `"squared"`. The library also offers
+`weighting="l21"`, which is $w_i = 1 / (2\sqrt{r_i^2 + \delta})$. Its weights are less extreme. As you
+will see below, it is the formula that follows from Li's stated objective.
 
-## Lab: watch it choose
+## Lab: which rows are kept?
 
-This lab uses the clean data, and shows one fit in three ways. On the plane, the kept rows have
-rings, which grow with their weights. The curve is the objective that the loop lowers, which the
-next section explains. The **heatmap** has a line for each row that was ever kept, and a column for
-each iteration, coloured by the row's weight. Point at a line to find its row on the plane, or at a
-row to find its line.
+This lab has no label noise, and shows one fit in three ways. On the left, each kept row has a ring,
+which grows with its weight. The curve is the objective $F$, which the next section explains. The
+heatmap has a line for each row that was ever kept, and a column for each iteration. Point at a cell of
+the heatmap to read that weight, and to find its row on the left.
 
-**Predict.** Which majority rows will it keep: those near the boundary, or those far from it? Which
-class will get the larger weights? Play the iterations under each weighting. Then click to add a
-majority row on the arch, and a minority row in the middle. Which of the two can it leave out?
+**Predict.** Which majority rows will be kept: those near the decision boundary, or those far from it?
+Which class will get the larger weights? Play the iterations with each weighting. Then add a
+majority row on the arch, and a minority row in the centre. Which of the two can be left out?
 """
 
 
 # %%
-@lru_cache(maxsize=2)  # a move of the iteration needs no new fit
+@lru_cache(maxsize=2)  # moving the iteration slider needs no new fit
 def fifty_iterations(problem, C, L, weighting):
     model = ParameterFreeELM(n_hidden=L, C=C, weighting=weighting, weight_range=4, random_state=0)
     return model.set_params(tol=0, max_iter=50).fit(problem.X, problem.y)  # tol=0: never stop early
@@ -142,21 +143,21 @@ LiveLab(
 r"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-All of this is at the starting $C$ and $L$, and the figures are for the rows as they came. It keeps
-majority rows whose output is already close to the target. Those lie well inside the majority's
-region, and the doubtful rows near the boundary are left out, as is one that you add on the arch. It
-never leaves out a minority row, because the minority has exactly $k$. A stray one only gets a low
-weight.
+These results are for the starting $C$ and $L$, and the numbers are for the original rows. The method
+keeps majority rows whose output is already close to the target. Those lie far inside the majority's
+region. The rows near the boundary are left out, and so is one that you add on the arch. It
+never leaves out a minority row, because the minority has exactly $k$ rows. A minority outlier only gets
+a low weight.
 
-Under `"squared"`, the majority's weights soar. It has many rows to choose from, so some fit almost
-perfectly. They get huge weights, the next solve fits them better still, and the choice locks in.
-By iteration 10, the median weight is 1.4 in the minority, and in the majority it is near the limit
-of $1/\delta$, a million. A few minority rows lock in too, and make the yellow band at the top.
-The objective has fallen by then, and yet G-mean is 0.65, just as it was at the first iteration.
+With `"squared"`, the majority's weights become huge. Among so many rows, some fit almost perfectly.
+They get large weights, so the next fit is even closer to them, and they stay selected.
+By iteration 10, the median weight is 1.4 in the minority. In the majority it is near the limit
+of $1/\delta$, a million. A few minority rows reach that limit too, and form the yellow band at the top.
+The objective has fallen, but G-mean is 0.65, just as it was at the first iteration.
 
-Under `"l21"`, no weight can pass 500, and the kept rows go on changing. The majority's median
+With `"l21"`, no weight can exceed 500, and the kept rows continue to change. The majority's median
 weight falls, from 113 at first to 17 at iteration 36, where the library stops. The minority's
-overtakes it, and G-mean goes from 0.71 to 0.77.
+median becomes the larger one, and G-mean goes from 0.71 to 0.77.
 
 </details>
 """
@@ -177,22 +178,22 @@ def on_screen(weighting, iteration):
     return iteration_lab(problem, 2**8, 50, weighting, iteration).panels
 
 
-claim("CS-ELM believes them", cselm.decision_function([[0, 0.68]])[0] < 0)
-strays = replace(problem, X=np.r_[X, [[0, 0.68], [0, -0.1]]], y=np.r_[y, 0, 1])
+claim("so CS-ELM predicts majority there", cselm.decision_function([[0, 0.68]])[0] < 0)
+with_outliers = replace(problem, X=np.r_[X, [[0, 0.68], [0, -0.1]]], y=np.r_[y, 0, 1])
 for weighting in ("squared", "l21"):
-    weights = fifty_iterations(strays, 2**8, 50, weighting).weight_history_
-    claim("as is one that you add on the arch", not weights[:, -2].any())
-    claim("It never leaves out a minority row", weights[:, strays.y == 1].all())
-    claim("A stray one only gets a low weight", weights[:, -1].max() < 1)
+    weights = fifty_iterations(with_outliers, 2**8, 50, weighting).weight_history_
+    claim("and so is one that you add on the arch", not weights[:, -2].any())
+    claim("It never leaves out a minority row", weights[:, with_outliers.y == 1].all())
+    claim("A minority outlier only gets a low weight", weights[:, -1].max() < 1)
     last = fifty_iterations(problem, 2**8, 50, weighting).weight_history_[-1]
-    doubtful = (y == 0) & (best_rule(X) > 0)
-    claim("the doubtful rows near the boundary are left out", not last[doubtful].any())
+    near_boundary = (y == 0) & (best_rule(X) > 0)
+    claim("The rows near the boundary are left out", not last[near_boundary].any())
 
 majority, minority = median_weights("squared", 10)
 claim("By iteration 10, the median weight is 1.4 in the minority", 10, minority)
 claim("it is near the limit", majority > 0.9e6)
 locked = fifty_iterations(problem, 2**8, 50, "squared").weight_history_[-1, y == 1] > 1e5
-claim("A few minority rows lock in too", 0 < locked.sum() < k / 3)
+claim("A few minority rows reach that limit too", 0 < locked.sum() < k / 3)
 for iteration in (1, 10):
     claim("G-mean is 0.65, just as it was", on_screen("squared", iteration)[0].scores.gmean)
 
@@ -200,28 +201,30 @@ for iteration in (1, 10):
 l21 = ParameterFreeELM(n_hidden=50, weighting="l21", weight_range=4, random_state=0).fit(X, y)
 stop = l21.n_iter_
 claim("where the library stops", curve["the library stops"].x[0] == stop)
-claim("no weight can pass 500", 1 / (2 * np.sqrt(delta)))
-claim("the kept rows go on changing", l21.weight_history_.any(axis=0).sum() > 4 * k)
+claim("no weight can exceed 500", 1 / (2 * np.sqrt(delta)))
+claim("the kept rows continue to change", l21.weight_history_.any(axis=0).sum() > 4 * k)
 early, late = median_weights("l21", 1), median_weights("l21", 36)
 claim("from 113 at first to 17 at iteration 36", early[0], late[0], stop)
-claim("The minority's overtakes it", early[1] < early[0], late[1] > late[0])
+claim("median becomes the larger one", early[1] < early[0], late[1] > late[0])
 claim("G-mean goes from 0.71 to 0.77", first.scores.gmean, last.scores.gmean)
 
 # %% [markdown]
 r"""
-## Why it settles
+## Why the objective converges
 
-The loop looks like a recipe, but it minimises something. Take the `"squared"` rule, and define
+Each iteration lowers one fixed objective. For the `"squared"` weights, it is
 
 $$F = \tfrac12 \lVert \beta \rVert^2
 + \tfrac{C}{2} \sum_{i \text{ kept}} \log\!\left(1 + \frac{r_i^2}{\delta}\right).$$
 
-Seen as a function of the loss, that logarithm has the slope $1 / (r_i^2 + \delta)$, which is the
-weight. So a weighted solve uses each logarithm's tangent in its place. A logarithm lies below its
-tangent, and so whatever lowers the tangents pushes $F$ down too. $F$ never rises, and since it
-cannot go below zero, it **converges**.
+The derivative of that logarithm with respect to the loss is $1 / (r_i^2 + \delta)$, which is the
+weight. So weighted least squares replaces each logarithm by its tangent line. A logarithm never lies
+above its tangent, so lowering the sum with the tangents also lowers $F$.
 
-<details><summary><b>Derivation</b>: the tangent bound (take a pencil)</summary>
+Therefore $F$ never rises. It also cannot go below zero, so its values **converge**: they approach a
+limit. This proves nothing about $\beta$ itself, nor that the limit is the lowest possible $F$.
+
+<details><summary><b>Derivation</b>: the upper bound (try it on paper)</summary>
 
 Write $g(u) = \log(1 + u/\delta)$ for the term of a row whose loss is $u$. Let $u_i$ be row $i$'s
 loss at the old $\beta$, so that $w_i = 1/(u_i + \delta)$.
@@ -232,26 +235,29 @@ $w_i (u - u_i)$. So
 
 $$g(u) \le g(u_i) + w_i\,(u - u_i), \qquad \text{with equality at } u = u_i .$$
 
-**Step 2. All the kept rows.** For any $\beta$, put $u = r_i^2$ and add up. That gives a ceiling
-$Q$ over $F$, which touches it at the old $\beta$:
+**Step 2. All the kept rows.** For any $\beta$, put $u = r_i^2$ and sum over the kept rows. That gives an
+**upper bound** $Q$ on $F$, which equals $F$ at the old $\beta$:
 
 $$F(\beta) \le Q(\beta) = \tfrac12 \lVert \beta \rVert^2
 + \tfrac{C}{2} \sum_{i \text{ kept}} \big[\, g(u_i) + w_i\,(r_i^2 - u_i) \,\big] .$$
 
-**Step 3. The solve.** Cross out every term that does not depend on $\beta$. What is left is
-$\tfrac12 \lVert \beta \rVert^2 + \tfrac12 \sum_i C w_i\, r_i^2$, which is lesson 03's objective
-with the costs $C w_i$. So the new $\beta$ is the one that minimises $Q$.
+**Step 3. The new $\beta$.** Remove every term that does not depend on $\beta$. What remains is
+$\tfrac12 \lVert \beta \rVert^2 + \tfrac12 \sum_i C w_i\, r_i^2$, which is lesson 03's objective.
+So the new $\beta$ is the one that minimises $Q$.
 
-**Step 4. The chain.** Use the ceiling, then the solve, and then the touch:
+**Step 4. Combine the steps.**
 
 $$F(\beta_\text{new}) \le Q(\beta_\text{new}) \le Q(\beta_\text{old}) = F(\beta_\text{old}) .$$
 
-**Step 5. New rows.** $g$ rises with the loss. So of all the ways to keep $k$ rows of a class, the
-$k$ of lowest loss give the lowest sum, and choosing afresh cannot raise $F$ either.
+The first inequality holds because $Q$ is an upper bound. The second holds because the new $\beta$
+minimises $Q$. The equality is from step 2.
+
+**Step 5. New rows.** $g$ increases with the loss. So the $k$ rows of lowest loss give the lowest
+possible sum for their class, and choosing the rows again cannot raise $F$ either.
 
 </details>
 
-The next cell follows that chain through the first iteration. The values should never rise.
+The next cell computes these values for the first iteration. They should never rise from one line to the next.
 """
 
 
@@ -260,7 +266,7 @@ def F(beta, rows):
     return (beta @ beta + C * np.log1p((H[rows] @ beta - T[rows]) ** 2 / delta).sum()) / 2
 
 
-def Q(beta, rows, u):  # each logarithm gives way to its tangent at the old loss u
+def Q(beta, rows, u):  # each logarithm is replaced by its tangent at the old loss u
     tangents = np.log1p(u / delta) + ((H[rows] @ beta - T[rows]) ** 2 - u) / (u + delta)
     return (beta @ beta + C * tangents.sum()) / 2
 
@@ -271,35 +277,36 @@ u = (H[rows] @ old - T[rows]) ** 2
 new = ridge(H[rows], T[rows], C / (u + delta))
 chain = {
     "F at the old β": F(old, rows),
-    "Q at the old β, where it touches": Q(old, rows, u),
-    "Q at the new β, its lowest": Q(new, rows, u),
-    "F at the new β, under the ceiling": F(new, rows),
-    "F with the rows chosen afresh": F(new, best_rows(new)),
+    "Q at the old β, which equals F": Q(old, rows, u),
+    "Q at the new β, which minimises Q": Q(new, rows, u),
+    "F at the new β, which is below its upper bound Q": F(new, rows),
+    "F with the rows chosen again": F(new, best_rows(new)),
 }
 for name, value in chain.items():
     print(f"{value:7.1f}  {name}")
 
 # %% tags=["claims"]
 links = np.diff(list(chain.values()))
-claim("which touches it at the old", abs(links[0]) < 1e-6)
-claim("Use the ceiling, then the solve", links[1] < 0, links[2] < 0)
-claim("choosing afresh cannot raise", links[3] <= 0)
+claim("which equals $F$ at the old", abs(links[0]) < 1e-6)
+claim("The first inequality holds", links[2] < 0)
+claim("The second holds", links[1] < 0)
+claim("choosing the rows again cannot raise", links[3] <= 0)
 claim(
     "is the one that minimises", all(Q(new + e, rows, u) > Q(new, rows, u) for e in np.eye(50) / 99)
 )
-claim("it minimises something", np.isclose(F(new, rows), model.objective_history_[0]))
+claim("lowers one fixed objective", np.isclose(F(new, rows), model.objective_history_[0]))
 
 # %% [markdown]
 r"""
-Put $\sqrt{r_i^2 + \delta}$ in place of the logarithm. It too lies below its tangents, so the same
-steps give the `"l21"` rule. That sums the errors' sizes, and not their squares, so an outlier
-counts for less. The name is that of the matrix norm that Li uses to write the sum.
+Now put $\sqrt{r_i^2 + \delta}$ in place of the logarithm. It also lies below its tangents, so the same
+steps give the `"l21"` weights. This objective sums the absolute residuals and not their squares, so an
+outlier has less influence. Li writes that sum as a matrix norm, the $\ell_{2,1}$ norm, which gives the name.
 
-The library stops when $F$ falls by less than a thousandth. Li watches another quantity, the
-weighted problem's own objective: $J = \tfrac12 \lVert \beta \rVert^2 + \tfrac{C}{2} \sum_i w_i
+The library stops when $F$ falls by less than a thousandth of its value. Li's stopping rule uses another
+quantity, the objective of the weighted problem: $J = \tfrac12 \lVert \beta \rVert^2 + \tfrac{C}{2} \sum_i w_i
 r_i^2$.
 
-**Predict.** Each solve minimises $J$. Must $J$ then fall from one iteration to the next?
+**Predict.** Each iteration minimises $J$. Must $J$ then fall from one iteration to the next?
 """
 
 
@@ -318,17 +325,17 @@ LiveLab(
     C=controls.C_slider(),
     weighting=controls.menu("weighting", ["squared", "l21"]),
     size=(8.4, 3.2),
-    caption="F never rises. J has no such promise, so its first rise does not mean that the loop has settled.",
+    caption="F never rises. J can rise, so a rise of J does not show that F has converged.",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-No. Each solve minimises $J$ for *that iteration's weights*, and then the weights change. Under
+No. Each iteration minimises $J$ for *its own weights*, and then the weights change. With
 `"squared"`, $w_i r_i^2$ is close to one for every row that is not fitted perfectly, however large
-its error. So $J$ says little about the fit. At the starting settings it rises here, and it did so
-in every one of 20 draws of the data.
+its residual is. So $J$ says little about the fit. At the starting settings it rises here, and it did so
+in all 20 repetitions.
 
 </details>
 """
@@ -342,66 +349,69 @@ def rises(p, C, weighting):
 for weighting in ("squared", "l21"):
     claim("F never rises", *(rises(problem, 2.0**e, weighting)[0] == 0 for e in range(-5, 31, 5)))
 J_rises = over_draws(lambda p, _: rises(p, 2**8, "squared")[1])
-claim("it rises here, and it did so in every one of 20 draws", J_rises[0] > 0, sum(J_rises > 0))
+claim("it rises here, and it did so in all 20 repetitions", J_rises[0] > 0, sum(J_rises > 0))
 
 # %% [markdown]
 """
 ## Lab: where it wins, and where it loses
 
-Now bring back the false rows. This lab uses the papers' gentler units, `weight_range=1`. Unless $C$
-is huge, their boundary is too stiff to bend around the false rows, and must either give way or
-ignore them.
+Now we add the mislabelled rows again. A cross marks each new or moved majority row that lies on the
+minority's side of the dashed line. This lab uses the papers' `weight_range=1`, whose neurons are nearly
+linear. Unless $C$ is huge, the boundary cannot bend around the mislabelled rows. It must either ignore
+them or lose the top of the arch.
 
-**Predict.** With sixty false rows, which is best: CS-ELM, `"l21"` or `"squared"`? And with none?
+**Predict.** With sixty mislabelled rows, which is best: CS-ELM, `"l21"` or `"squared"`? Which is best with none?
 """
 
 
 # %%
-def noise_lab(problem, false_rows, C, L, weighting):
-    noisy = lesson.with_false_rows(problem, false_rows)
+def noise_lab(noisy, C, L, weighting):
     shared = dict(n_hidden=L, C=C, weight_range=1, random_state=0)
     cselm = CSELM(**shared).fit(noisy.X, noisy.y)
     iterated = ParameterFreeELM(weighting=weighting, **shared).fit(noisy.X, noisy.y)
-    kept = np.count_nonzero(iterated.weight_history_[-1, len(problem.y) :])
+    weights = iterated.weight_history_[-1, lesson.is_mislabelled(noisy)]
     return Scene(
-        lesson.false_rows_panel(noisy, false_rows, cselm, "CS-ELM"),
-        lesson.false_rows_panel(noisy, false_rows, iterated, f"parameter-free, {weighting}"),
-        caption=f"CS-ELM uses every row. False rows that the iteration keeps: {kept} of {false_rows}.",
+        lesson.mislabelled_panel(noisy, cselm, "CS-ELM"),
+        lesson.mislabelled_panel(noisy, iterated, f"parameter-free, {weighting}"),
+        caption="CS-ELM uses every row. "
+        f"The iteration keeps {np.count_nonzero(weights)} of the {len(weights)} mislabelled rows.",
     )
 
 
 LiveLab(
     noise_lab,
-    problem=controls.editable(problem),
-    false_rows=controls.slider("false rows", range(0, 121, 20), start=60),
+    noisy=controls.editable(
+        lambda mislabelled: lesson.with_mislabelled(draw_problem(), mislabelled)
+    ),
+    mislabelled=controls.slider("mislabelled", range(0, 121, 20), start=60),
     C=controls.C_slider(10),
     L=controls.L_slider(),
     weighting=controls.menu("weighting", ["l21", "squared"]),
-    caption="CS-ELM uses every row. The iteration may leave the false rows out.",
+    caption="CS-ELM uses every row. The iteration may leave the mislabelled rows out.",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-With the false rows, at the starting $C$ and $L$, `"l21"` wins narrowly: the screen shows 0.83,
-against 0.82 for CS-ELM. `"squared"` collapses to 0.33. Its huge weights pin these stiff units to a
-few majority rows, and leave them no freedom for the minority.
+With the mislabelled rows, at the starting $C$ and $L$, `"l21"` wins by a little: the lab shows 0.83,
+against 0.82 for CS-ELM. `"squared"` falls to 0.33. Its huge weights force the model to fit a few majority
+rows exactly, and such a simple model then cannot fit the minority too.
 
-With no false rows, CS-ELM leads, by 0.86 to 0.83. On clean data, the rows that the iteration throws
-away are the very ones that show where the boundary is.
+With no mislabelled rows, CS-ELM leads, by 0.86 to 0.83. The rows that the iteration leaves out are then
+correct rows near the boundary, and they are the ones that show where the boundary is.
 
-One draw of the data can mislead, so here is the mean G-mean over 20 draws. With the false rows,
+One random sample can mislead, so here is the mean G-mean over 20 repetitions. With the mislabelled rows,
 `"l21"` is ahead of CS-ELM in 16 of them.
 
 | | CS-ELM | `"l21"` | `"squared"` |
 |---|---|---|---|
-| sixty false rows | 0.82 | 0.85 | 0.25 |
-| no false rows | 0.854 | 0.846 | 0.56 |
+| sixty mislabelled rows | 0.82 | 0.85 | 0.25 |
+| no mislabelled rows | 0.854 | 0.846 | 0.56 |
 
-The first lab's steeper units tell the same story on clean data. Its draw is an unlucky one: the
-means over 20 draws are 0.75 for `"squared"` and 0.85 for `"l21"`. Both beat plain ELM's mean of
-0.59, and neither reaches WELM's 0.86.
+Without label noise, the order is the same for the first lab's `weight_range=4`. Its means over
+20 repetitions are 0.75 for `"squared"` and 0.85 for `"l21"`, which is higher than that lab showed. Both beat plain
+ELM's mean of 0.59, and neither reaches WELM's 0.86.
 
 </details>
 """
@@ -410,7 +420,7 @@ means over 20 draws are 0.75 for `"squared"` and 0.85 for `"l21"`. Both beat pla
 # %% tags=["claims"]
 def under_noise(n):
     def measure(p, seed):
-        p = lesson.with_false_rows(p, n, seed)
+        p = lesson.with_mislabelled(p, n, seed)
         shared = dict(n_hidden=50, C=2**10, random_state=seed)
         models = [CSELM(**shared), *(ParameterFreeELM(weighting=w, **shared) for w in weightings)]
         return [p.scores(m.fit(p.X, p.y)).gmean for m in models]
@@ -418,17 +428,18 @@ def under_noise(n):
     return over_draws(measure)
 
 
-def shown(false_rows, weighting):
-    return [p.scores.gmean for p in noise_lab(problem, false_rows, 2**10, 50, weighting).panels]
+def shown(n, weighting):
+    panels = noise_lab(lesson.with_mislabelled(problem, n), 2**10, 50, weighting).panels
+    return [panel.scores.gmean for panel in panels]
 
 
-claim("the screen shows 0.83, against 0.82 for CS-ELM", *shown(60, "l21")[::-1])
-claim("collapses to 0.33", shown(60, "squared")[1])
+claim("the lab shows 0.83, against 0.82 for CS-ELM", *shown(60, "l21")[::-1])
+claim("falls to 0.33", shown(60, "squared")[1])
 claim("CS-ELM leads, by 0.86 to 0.83", *shown(0, "l21"))
 weightings = ["l21", "squared"]
 dirty, clean = under_noise(60), under_noise(0)
-claim("| sixty false rows | 0.82 | 0.85 | 0.25 |", *dirty.mean(axis=0))
-claim("| no false rows | 0.854 | 0.846 | 0.56 |", *clean.mean(axis=0))
+claim("| sixty mislabelled rows | 0.82 | 0.85 | 0.25 |", *dirty.mean(axis=0))
+claim("| no mislabelled rows | 0.854 | 0.846 | 0.56 |", *clean.mean(axis=0))
 claim("ahead of CS-ELM in 16 of them", np.sum(dirty[:, 1] > dirty[:, 0]))
 own = [mean_gmean(ParameterFreeELM, weighting=w) for w in ("squared", "l21")]
 claim('are 0.75 for `"squared"` and 0.85 for `"l21"`', *own)
@@ -440,9 +451,9 @@ claim("neither reaches WELM's 0.86", weighted, max(own) < weighted)
 """
 ## Real data, and three classes
 
-Nothing above needs two classes. With more, a row's loss is summed over its outputs, and every class
-keeps $k$ rows. `newthyroid` has three: a normal thyroid (1), an overactive one (2), and an
-underactive one (3).
+The method also works with more than two classes. A row's loss is then summed over its outputs, and every
+class keeps $k$ rows. `newthyroid` has three classes: a normal thyroid (1), an overactive one (2), and an
+underactive one (3). The second table is for `yeast4`.
 """
 
 # %%
@@ -463,12 +474,12 @@ yeast
 """
 On `newthyroid`, `"squared"` does worse than plain ELM.
 On `yeast4`, both weightings do far better than plain ELM, and neither does better than WELM. Li
-reports that the method beats WELM on most datasets. Lesson 11 puts that to the test.
+reports that the method beats WELM on most datasets. Lesson 11 tests that claim.
 
 ## Exercises
 
-**1.** Choose the rows to keep, for any number of classes. Return True for each class's $k$ rows of
-lowest loss, and False for the rest. Of two rows with the same loss, either will do.
+**1. Write it.** Choose the rows to keep, for any number of classes. Return True for each class's $k$ rows of
+lowest loss, and False for the rest. If two rows have the same loss, you may keep either.
 """
 
 
@@ -481,8 +492,8 @@ lesson.keep_rows.check(keep_rows)
 
 # %% [markdown]
 """
-**2.** Write the `"l21"` weights. `loss` holds each row's $r_i^2$. Try to derive them, as a slope,
-before you look back.
+**2. Write it.** Write the `"l21"` weights. `loss` holds each row's $r_i^2$. Try to find the formula by
+differentiation, before you look back.
 """
 
 
@@ -495,8 +506,8 @@ lesson.l21_weights.check(l21_weights)
 
 # %% [markdown]
 r"""
-**3. Find the bug.** This should take one `"squared"` step, with every row kept, from the old
-$\beta$ to the new one. It runs, and its answer is wrong. Mend it.
+**3. Find the bug.** This should do one `"squared"` iteration, with every row kept, from the old
+$\beta$ to the new one. It runs, but its result is wrong. Fix it.
 """
 
 
@@ -520,19 +531,27 @@ lesson.quiz
 
 # %% [markdown]
 """
+## Your progress
+"""
+
+# %%
+tally(lesson)
+
+# %% [markdown]
+"""
 ## What to remember
 
 - The iteration keeps each class's best-fitted rows, and weights them by how well they fit.
-- It lowers an objective at every step. That says nothing about test rows.
-- Its `"l21"` form helped when the majority had wrong labels, and its `"squared"` form did not. On
-  clean data, class weights beat both on average.
+- Its objective never rises, and so converges. That says nothing about the test rows.
+- `"l21"` helped when the majority had wrong labels, and `"squared"` did not. Without label noise,
+  class weights beat both on average.
 - $C$ and $L$ still need tuning.
 
 ## Sources
 
-- Li's Algorithm 2 has the `"squared"` weights, the objective (3-1) calls for `"l21"`, and $J$ is
-  equation (3-5). Equation (3-6) weights the rows of $H$ but leaves out the weights on $T$.
-- The tangent argument is that of iteratively reweighted least squares.
+- Li's Algorithm 2 has the `"squared"` weights, the objective (3-1) leads to `"l21"`, and $J$ is
+  equation (3-5). Equation (3-6) weights the rows of $H$ but omits the weights on $T$.
+- Lowering a function by minimising an upper bound is called majorisation-minimisation, or MM.
 
 Next: [07 · Kernel ELM](07_kernel_elm.ipynb)
 """

@@ -2,11 +2,12 @@
 """
 # 08 · Under-bagging: many balanced samples, then a vote
 
-**The question.** A kernel ELM neglects the minority, and its matrix is huge. Throwing away most of
-the majority would cure both. Can we do that without wasting the data?
+**The question.** A kernel ELM neglects the minority, and its kernel matrix is huge. Removing most of
+the majority rows would solve both problems. Can we do that without wasting the data?
 
-In this lesson you balance the classes by sampling, and not by costs. You measure how a vote calms
-the luck of the sample.
+In this lesson you balance the classes by **resampling**: you change the training rows, and not their
+weights. You measure how averaging lowers the variance that comes from sampling. Then you try the
+opposite approach, which adds minority rows.
 """
 
 # %%
@@ -19,12 +20,14 @@ from elmlab.teaching import (
     LiveLab,
     Picture,
     Scene,
+    boundary_panel,
     controls,
     draw_problem,
     draw_scene,
     held_out_scores,
     kernel_outputs,
     show_source,
+    tally,
 )
 from support import lesson08 as lesson
 
@@ -43,10 +46,11 @@ Picture(
 """
 ## Bags
 
-Keeping only some of the majority is called **undersampling**. Each panel above used a tenth of it.
-A single sample wastes the rest, so draw many, fit a model to each, and combine them. A sample is
-called a **bag**, each model a **member**, and the whole an **ensemble**. With KELM for the members,
-this is the **under-bagging kernel ELM**, or UBKELM.
+Keeping only a random sample of the majority is called **undersampling**. Each picture above used a tenth
+of the majority. One sample wastes the other rows. So we take many samples, fit a model to each, and
+combine the models. This is called **bagging**. Each sample is a **bag**, each model is a **member**, and
+all the members together are an **ensemble**. With balanced bags and KELM members, we get the
+**under-bagging kernel ELM**, or UBKELM.
 """
 
 # %%
@@ -59,17 +63,17 @@ Picture(
 # %% [markdown]
 r"""
 Choudhary uses $M = \lceil N_- / N_+ \rceil$ bags: the imbalance ratio, rounded up. The bags then
-have about as many places as there are majority rows. We draw each bag afresh, with no row twice in
-one bag, so some rows land in several bags and some in none.
+have about as many places as there are majority rows. We sample each bag without replacement, so no row is
+in one bag twice. The bags are independent, so some majority rows are in several bags, and some in none.
 
 Member $j$ has the output $f_j(x)$. There are two ways to combine the $M$ outputs:
 
 $$\text{soft vote: } \frac{1}{M} \sum_j f_j(x) \qquad\qquad
 \text{majority vote: } \sum_j \operatorname{sign} f_j(x).$$
 
-In a **soft vote**, a confident member counts for more. In a **majority vote**, each member counts
-once, and the soft vote breaks a tie. Here "majority" means most of the members, and not the
-majority class.
+In a **soft vote**, a member whose output is far from zero counts more. In a **majority vote**, or hard
+vote, each member counts once. If that gives a tie, the soft vote decides. In this name, "majority" means
+most of the members, and not the majority class.
 """
 
 # %%
@@ -80,8 +84,8 @@ def kernel(rows, centres, sigma):
     return np.exp(-cdist(rows, centres, "sqeuclidean") / sigma**2)
 
 
-def heights(X, y, bags, C, sigma):
-    """Return α, with a column for each member. A row outside its bag has no height."""
+def coefficients(X, y, bags, C, sigma):
+    """Return α, with a column for each member. It is zero for a row outside the bag."""
     alpha, T = np.zeros((len(X), len(bags))), np.where(y == 1, 1.0, -1.0)
     for j, bag in enumerate(bags):  # a bag is an array of row positions
         K = kernel(X[bag], X[bag], sigma)
@@ -91,7 +95,7 @@ def heights(X, y, bags, C, sigma):
 
 C, sigma = 2**4, 0.5
 model = UBKELM(C=C, sigma=sigma, random_state=0).fit(X, y)
-alpha = heights(X, y, model.bags_, C, sigma)  # you draw bags of your own in an exercise
+alpha = coefficients(X, y, model.bags_, C, sigma)  # you sample your own bags in an exercise
 by_hand = (kernel(problem.X_test, X, sigma) @ alpha).mean(axis=1)  # the soft vote
 
 print(f"{len(model.bags_)} bags, each with class sizes {np.bincount(y[model.bags_[0]])}")
@@ -104,11 +108,11 @@ show_source(UBKELM)
 r"""
 ## Lab: the members and their vote
 
-Choose a bag, and see its rows and its member beside the vote. In the code, `kernel_outputs` is
-`kernel(...) @ alpha`, made quick, and safe from the underflow of lesson 07.
+Choose a bag. You see its rows and its member on the left, and the vote on the right. In the code,
+`kernel_outputs` is a faster `kernel(...) @ alpha`, which also avoids the underflow of lesson 07.
 
 **Predict.** Where will the members disagree most? Will thirty bags score much better than ten? Can
-many bags rescue a bad $\sigma$, and does the kind of vote matter there?
+many bags correct a bad $\sigma$, and does the kind of vote matter then?
 """
 
 
@@ -116,11 +120,11 @@ many bags rescue a bad $\sigma$, and does the kind of vote matter there?
 @lru_cache(maxsize=1)  # showing another bag, or another vote, needs no new fit
 def thirty_members(problem, C, sigma):
     bags = lesson.thirty_bags(tuple(problem.y))
-    return bags, heights(problem.X, problem.y, bags, C, sigma)
+    return bags, coefficients(problem.X, problem.y, bags, C, sigma)
 
 
 def bagging_lab(problem, C, sigma, bags, voting, shown):
-    drawn, alpha = thirty_members(problem, C, sigma)
+    all_bags, alpha = thirty_members(problem, C, sigma)
     voters = alpha[:, :bags]
 
     def outputs(points, alpha=voters):
@@ -136,8 +140,8 @@ def bagging_lab(problem, C, sigma, bags, voting, shown):
 
     name = f"bag {shown}" if shown <= bags else f"bag {shown}, not in the vote"
     return Scene(
-        lesson.bag_panel(problem, drawn[shown - 1], member, name),
-        lesson.vote_panel(problem, drawn[:bags], outputs, vote, f"the {voting} vote"),
+        lesson.bag_panel(problem, all_bags[shown - 1], member, name),
+        lesson.vote_panel(problem, all_bags[:bags], outputs, vote, f"the {voting} vote"),
     )
 
 
@@ -156,9 +160,9 @@ LiveLab(
 r"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-All of this is at the starting $C$. They disagree most where rows are scarce, since a single drawn
-row can decide a whole corner. The table has G-mean as the screen shows it, and in brackets the mean
-over 20 draws of the data.
+These results are for the starting $C$. The members disagree most where there are few rows, because one
+sampled row can decide a whole corner. The table gives the lab's G-mean, and in brackets the mean
+over 20 repetitions.
 
 | $\sigma$ | One bag | Ten, soft vote | Ten, majority vote |
 |---|---|---|---|
@@ -169,13 +173,14 @@ over 20 draws of the data.
 At the starting width, a vote gains a little, and its kind hardly matters. Thirty bags score 0.88,
 hardly more than ten.
 
-At the largest $\sigma$, every member draws much the same straight line. A vote removes errors that
-differ between members, and keeps those that they share.
+At the largest $\sigma$, each member's boundary is nearly straight. The lines point in different
+directions, but none can follow the arch, and neither can their average. A vote reduces the errors that
+differ between members (variance). It keeps the error that they share (called the model's bias).
 
-At the smallest $\sigma$, the soft vote is *worse* than one bag. A member's output fades so fast with
-distance that the member with the nearest row drowns out all the others. So the soft vote follows
-the nearest row of *all* the bags together. Most of those are majority rows, and the imbalance is
-back: with thirty bags, G-mean falls to 0.68. A majority vote ignores the outputs' sizes, and so
+At the smallest $\sigma$, the soft vote is *worse* than one bag. An output falls so fast with
+distance that the member with the nearest row decides the sum alone. So the soft vote follows
+the nearest row of *all* the bags together. Most of those are majority rows, so the imbalance
+returns: with thirty bags, G-mean falls to 0.68. A majority vote ignores the sizes of the outputs, and so
 keeps the balance.
 
 </details>
@@ -194,7 +199,7 @@ def by_vote(p, seed):
     """Each width's G-mean for one bag, ten by soft vote, and ten by majority."""
     bags, rows = UBKELM(random_state=seed).fit(p.X, p.y).bags_, []
     for width in widths:
-        outputs = kernel_outputs(p.X_test, p.X, heights(p.X, p.y, bags, C, width), width)
+        outputs = kernel_outputs(p.X_test, p.X, coefficients(p.X, p.y, bags, C, width), width)
         soft, margin = outputs.mean(axis=1), np.sign(outputs).sum(axis=1)
         votes = outputs[:, 0], soft, np.where(margin == 0, soft, margin)
         rows.append([p.scores_of(vote).gmean for vote in votes])
@@ -208,7 +213,7 @@ claim("| smallest | 0.80 (0.82) | 0.74 (0.71) | 0.81 (0.84) |", *table[0])
 claim("| starting | 0.86 (0.85) | 0.87 (0.87) | 0.86 (0.87) |", *table[1])
 claim("| largest | 0.66 (0.66) | 0.66 (0.67) | 0.67 (0.67) |", *table[2])
 library = UBKELM(sigma=0.5, voting="majority", random_state=0).fit(X, y)
-claim("as the screen shows it", np.isclose(screen[1][2], problem.scores(library).gmean))
+claim("The table gives the lab's G-mean", np.isclose(screen[1][2], problem.scores(library).gmean))
 thirty = on_screen(0.5, 30, "soft")
 claim("Thirty bags score 0.88, hardly more than ten", thirty, thirty - screen[1][1] < 0.01)
 claim("G-mean falls to 0.68", on_screen(2**-6, 30, "soft"))
@@ -220,14 +225,22 @@ def members_at(width):
 
 bagged = np.unique(model.bags_)
 nearest = y[bagged][cdist(GRID, X[bagged]).argmin(axis=1)]
-soft = kernel_outputs(GRID, X, heights(X, y, model.bags_, C, 2**-6).mean(1, keepdims=True), 2**-6)
+soft = kernel_outputs(
+    GRID, X, coefficients(X, y, model.bags_, C, 2**-6).mean(1, keepdims=True), 2**-6
+)
 claim("the soft vote follows the nearest row", np.mean((soft[:, 0] > 0) == nearest) > 0.98)
 claim("Most of those are majority rows", y[bagged].mean() < 0.2)
-wide = members_at(2**5) > 0
-claim("much the same straight line", np.mean(wide == (wide.mean(axis=1) > 0.5)[:, None]) > 0.85)
+wide, flat = members_at(2**5), np.c_[GRID, np.ones(len(GRID))]
+planes = np.linalg.lstsq(flat, wide)[0]
+claim(
+    "each member's boundary is nearly straight", np.mean((flat @ planes > 0) == (wide > 0)) > 0.98
+)
+claim("The lines point in different directions", np.ptp(np.degrees(np.arctan2(*planes[:2]))) > 20)
+claim("none can follow the arch", max(on_screen(2**5, n, "soft") for n in (1, 10, 30)) < 0.7)
 scatter, crowded = members_at(0.5).var(axis=1), (cdist(GRID, X) < 0.2).sum(axis=1) > 20
 claim(
-    "They disagree most where rows are scarce", scatter[~crowded].mean() > scatter[crowded].mean()
+    "The members disagree most where there are few rows",
+    scatter[~crowded].mean() > scatter[crowded].mean(),
 )
 claim("finds the minority", min(problem.scores(m).minority_recall for m in three.estimators_) > 0.7)
 
@@ -235,56 +248,58 @@ claim("finds the minority", min(problem.scores(m).minority_recall for m in three
 r"""
 ## Why a vote helps
 
-Hold the training rows fixed, and draw the bags again. The output at a point changes, and its
-**variance** is the mean squared size of that change about its average. If one member's variance is
-$v$, that of the soft vote of $M$ members is
+Keep the training rows fixed, and sample new bags. The output at a point then changes. The difference
+between an output and its mean is a deviation, and the mean squared deviation is the **variance**. If one
+member's variance is $v$, the variance of the soft vote of $M$ members is
 
 $$\rho\, v + (1 - \rho)\, \frac{v}{M} .$$
 
-Here $\rho$, read "rho", is the **correlation** of two members: 0 if their luck is independent, and
-1 if they always stray together. Bags are drawn independently, so $\rho = 0$, which leaves $v / M$.
+Here $\rho$ ("rho") is the **correlation** between two members. It is 0 if their deviations are
+independent, and 1 if they are always equal. The bags are sampled independently, so $\rho = 0$, and the
+variance is $v / M$.
 
-<details><summary><b>Derivation</b>: the variance of a vote (take a pencil)</summary>
+<details><summary><b>Derivation</b>: the variance of a vote (try it on paper)</summary>
 
-Fix a point $x$, and write $\mathbb{E}$ for the average over all the ways that the luck could fall.
-Every member is made in the same way, so they all have the same average output $\mu$.
+Fix a point $x$, and write $\mathbb{E}$ for the expected value: the mean over all possible samples.
+Every member is made in the same way, so they all have the same expected output $\mu$.
 
-**Step 1. Name the strays.** Let $e_j = f_j(x) - \mu$. By definition, $\mathbb{E}[e_j^2] = v$, and
+**Step 1. The members' deviations.** Let $e_j = f_j(x) - \mu$. By definition, $\mathbb{E}[e_j^2] = v$, and
 $\mathbb{E}[e_j e_l] = \rho v$ for two different members.
 
-**Step 2. The vote's stray.** The vote's average is $\mu$ too, so more members do not move it. The
-vote strays from it by $\frac{1}{M}(e_1 + \dots + e_M)$.
+**Step 2. The vote's deviation.** The vote's expected value is also $\mu$, for any number of members. Its
+deviation is $\frac{1}{M}(e_1 + \dots + e_M)$.
 
-**Step 3. Square it.** Multiplying out gives $M^2$ products. Try it with three members:
+**Step 3. Square it.** Expanding the square gives $M^2$ products. Try it first with three members.
 
 $$\Big(\frac{1}{M} \sum_j e_j\Big)^2
 = \frac{1}{M^2} \Big( \underbrace{\sum_j e_j^2}_{M \text{ terms}}
 + \underbrace{\sum_{j \ne l} e_j e_l}_{M(M - 1) \text{ terms}} \Big).$$
 
-**Step 4. Average it,** one term at a time:
+**Step 4. Take the expected value** of each term:
 
 $$\frac{M v + M (M - 1)\, \rho v}{M^2} = \rho\, v + (1 - \rho)\, \frac{v}{M} .$$
 
-**Step 5. Independent members.** The average of a product of independent numbers is the product of
-their averages, and each $e_j$ averages zero. So $\rho = 0$.
+**Step 5. Independent members.** If two deviations are independent, then
+$\mathbb{E}[e_j e_l] = \mathbb{E}[e_j]\,\mathbb{E}[e_l]$. Each factor is zero, so $\rho = 0$.
 
 </details>
 
-We can check this. Fit 20 ensembles that differ only in their bags. Measure $v$ and $\rho$ on their
-members, and set the formula beside the variance of their votes, all averaged over test rows.
+We can check this. We fit 20 ensembles that differ only in their bags, and measure $v$ and $\rho$ on their
+members. Then we compare the formula with the variance of their votes, averaged over test rows.
 """
 
 # %%
-points, strays = problem.X_test[::10], []
+points, outputs = problem.X_test[::10], []
 for seed in range(20):
     bags = UBKELM(n_bags=30, random_state=seed).fit(X, y).bags_
-    strays.append(kernel(points, X, sigma) @ heights(X, y, bags, C, sigma))
-strays = strays - np.mean(strays, axis=(0, 2), keepdims=True)  # by ensemble, point and member
+    outputs.append(kernel(points, X, sigma) @ coefficients(X, y, bags, C, sigma))
+# The three axes are the ensemble, the point and the member.
+deviations = outputs - np.mean(outputs, axis=(0, 2), keepdims=True)
 
-v = np.mean(strays**2)
-rho = np.mean(strays[:, :, 1:] * strays[:, :, :-1]) / v  # each member with the next
+v = np.mean(deviations**2)
+rho = np.mean(deviations[:, :, 1:] * deviations[:, :, :-1]) / v  # each member with the next
 sizes = np.array([1, 3, 10, 30])
-variances = [np.mean(strays[:, :, :M].mean(axis=2) ** 2) for M in sizes]
+variances = [np.mean(deviations[:, :, :M].mean(axis=2) ** 2) for M in sizes]
 
 print(f"v = {v:.3f}, and ρ is within 0.02 of zero: {abs(rho) < 0.02}")
 Picture(
@@ -293,19 +308,147 @@ Picture(
     measured=variances,
     formula=v / sizes,
     size=(8.4, 2.8),
-    caption="Ten times the bags leave about a tenth of the variance.",
+    caption="Ten times more bags give about a tenth of the variance.",
 )
 
 # %% [markdown]
+r"""
+This is only the variance that comes from the bags. The training rows are a random sample too. The last
+exercise asks whether a vote can remove that variance.
+
+## Time and memory
+
+A bag has $2N_+$ rows. So UBKELM solves $M$ small systems in place of one large system. The rarer
+the minority, the more time and memory it saves. On `yeast4`, KELM's kernel matrix has about 2.2 million
+entries. All of UBKELM's matrices together have about 0.3 million.
+
+## Oversampling and SMOTE
+
+**Oversampling** balances the classes by adding minority rows. There are two common ways to do it.
+
+**Random oversampling** adds copies of randomly chosen minority rows. A row that appears ten times adds its
+squared residual ten times, so this is the same as giving it a sample weight of ten.
+
+**SMOTE**, the synthetic minority over-sampling technique, makes new rows. It makes each one in three steps:
+
+1. Choose a minority row $x$ at random.
+2. Choose $x'$ at random from the $k$ minority rows that are nearest to $x$. The usual $k$ is five.
+3. Choose a random $u$ between 0 and 1, and add the minority row $x + u\,(x' - x)$.
+
+So the new row lies on the straight line between $x$ and its neighbour. With $u = 0$ it is a copy. The
+package `imbalanced-learn` offers both methods, as `RandomOverSampler` and `SMOTE`.
 """
-That is only the luck of the bags. The training rows were luck too, and the last exercise asks what
-a vote can do about that.
 
-## Small matrices
 
-A bag has $2N_+$ rows. So UBKELM solves $M$ small systems in place of one large one, and the rarer
-the minority, the more it saves. On `yeast4`, KELM's matrix has about 2.2 million entries. All of
-UBKELM's together have about 0.3 million.
+# %%
+def oversample(minority, n_new, k, method):
+    """Return new minority rows. `method` is "SMOTE" or "copies"."""
+    first, second, u = np.random.default_rng(0).random((n_new, 3)).T  # each between 0 and 1
+    x = minority[(first * len(minority)).astype(int)]
+    if method == "copies" or len(minority) == 1:
+        return x
+    nearest = cdist(x, minority).argsort(axis=1)[:, 1 : k + 1]  # column 0 is x itself
+    neighbour = minority[nearest[np.arange(n_new), (second * nearest.shape[1]).astype(int)]]
+    return x + u[:, None] * (neighbour - x)
+
+
+def fit_with(new_rows, X, y, sigma):
+    labels = np.r_[y, np.ones(len(new_rows), dtype=int)]
+    return KELM(C=2**4, sigma=sigma).fit(np.vstack([X, new_rows]), labels)
+
+
+copies = oversample(X[y == 1], 270, k=5, method="copies")
+appearances = 1 + (cdist(X, copies) == 0).sum(axis=1)
+weighted = KELM(C=2**4, sigma=0.5).fit(X, y, sample_weight=appearances)
+copied = fit_with(copies, X, y, sigma=0.5)
+print(
+    "Copies give the same model as sample weights:",
+    np.allclose(copied.decision_function(X), weighted.decision_function(X)),
+)
+
+# %% [markdown]
+r"""
+## Lab: oversampling beside under-bagging
+
+On the left is one KELM, fitted to the original rows and the new rows. With 270 new rows, the classes
+are equally large. On the right is UBKELM, with the same $C$ and $\sigma$.
+
+**Predict.** Move *new rows* down to zero and back. Where does SMOTE put its rows? Where does it put them
+with the largest $k$? At the smallest $\sigma$, do copies help? Then, at the starting settings, add a minority
+outlier at $(0, -0.8)$. What does SMOTE do with it?
+"""
+
+
+# %%
+@lru_cache(maxsize=1)  # a change to the oversampling does not change UBKELM
+def under_bagging_panel(problem, sigma):
+    model = UBKELM(C=2**4, sigma=sigma, n_bags=10, random_state=0).fit(problem.X, problem.y)
+    return boundary_panel(problem, model, "UBKELM")
+
+
+def oversampling_lab(problem, method, n_new, k, sigma):
+    new_rows = oversample(problem.X[problem.y == 1], n_new, k, method)
+    model = fit_with(new_rows, problem.X, problem.y, sigma)
+    oversampled = lesson.oversampled_panel(problem, new_rows, model, f"KELM, {method}")
+    return Scene(oversampled, under_bagging_panel(problem, sigma))
+
+
+LiveLab(
+    oversampling_lab,
+    problem=controls.editable(problem),
+    method=controls.menu("method", ["SMOTE", "copies"]),
+    n_new=controls.slider("new rows", range(0, 271, 15), start=270),
+    k=controls.slider("SMOTE's k", [1, 2, 3, 5, 10, 20, 29], start=5),
+    sigma=controls.sigma_slider(),
+    caption="SMOTE puts new rows on lines between minority rows. Copies lie on the original rows.",
+)
+
+# %% [markdown]
+r"""
+<details><summary><b>Answer</b> (predict and try first)</summary>
+
+With the usual $k$, SMOTE's rows fill the gaps along the arch. G-mean rises from 0.66 with no new rows to
+0.83 with 270. Copies give 0.84, and UBKELM gives 0.87.
+
+SMOTE assumes that the space between two minority neighbours belongs to the minority. It never looks at
+the majority. With the largest $k$, every minority row is a neighbour, so the lines cross the majority, and
+majority recall falls from 0.89 to 0.83. The same happens with an outlier: its neighbours are far away, so
+SMOTE puts minority rows among the majority.
+
+At the smallest $\sigma$, copies do not help: G-mean stays at 0.67. The model follows the nearest row, and a
+copy is no nearer than its original. SMOTE's rows are in new places, and raise G-mean to 0.79.
+
+</details>
+"""
+
+# %% tags=["claims"]
+from elmlab.teaching import best_rule
+
+
+def oversampled(method="SMOTE", n_new=270, k=5, sigma=0.5):
+    return oversampling_lab(problem, method, n_new, k, sigma).panels[0].scores
+
+
+usual, every = oversampled(), oversampled(k=29)
+claim("With 270 new rows, the classes are equally large", len(y) - 2 * y.sum())
+claim("from 0.66 with no new rows to 0.83 with 270", oversampled(n_new=0).gmean, usual.gmean, 270)
+claim(
+    "Copies give 0.84, and UBKELM gives 0.87",
+    *(oversampled("copies").gmean, under_bagging_panel(problem, 0.5).scores.gmean),
+)
+claim("majority recall falls from 0.89 to 0.83", usual.majority_recall, every.majority_recall)
+on_the_arch = [np.mean(best_rule(oversample(X[y == 1], 270, k, "SMOTE")) > 0) for k in (5, 29)]
+claim("fill the gaps along the arch", on_the_arch[0] > 0.85)
+claim("the lines cross the majority", on_the_arch[1] < on_the_arch[0] - 0.15)
+for n_new in (0, 270):
+    claim("G-mean stays at 0.67", oversampled("copies", n_new, sigma=2**-6).gmean)
+claim("raise G-mean to 0.79", oversampled(sigma=2**-6).gmean)
+
+# %% [markdown]
+"""
+Oversampling makes the kernel matrix larger, while under-bagging makes it smaller. With either, resample
+only the training rows, *after* the split. Otherwise a test row, or a new row made from it, can also be in
+the training set, and the test score will be too high.
 
 ## Real data
 """
@@ -326,13 +469,13 @@ yeast
 
 # %% [markdown]
 """
-Sampling and weighting are two roads to the same place: UBKELM is far ahead of KELM, and close to
-WKELM.
+Undersampling and weighting give similar results here: UBKELM is far ahead of KELM, and close to
+WKELM. Lesson 12 compares SMOTE with both, after tuning each method.
 
 ## Exercises
 
-**1.** Write Choudhary's number of bags, for any number of classes: the largest class's size over
-the smallest's, rounded up.
+**1. Write it.** Compute Choudhary's number of bags, for any number of classes. It is the largest class's
+size divided by the smallest's, rounded up.
 """
 
 
@@ -345,22 +488,22 @@ lesson.number_of_bags.check(number_of_bags)
 
 # %% [markdown]
 """
-**2.** Draw one bag, and return its row positions in any order. It holds all of the smallest class,
-and as many different rows from each other class. `rng` is a NumPy random generator.
+**2. Write it.** Sample one bag, and return its row positions as integers, in any order. It holds all rows of
+the smallest class, and the same number of different rows from each other class. `rng` is a NumPy random generator.
 """
 
 
 # %%
-def draw_bag(y, rng):
+def sample_bag(y, rng):
     return ...
 
 
-lesson.draw_bag.check(draw_bag)
+lesson.sample_bag.check(sample_bag)
 
 # %% [markdown]
 """
-**3.** Write the majority vote. `outputs` has a row for each member, and a column for each point.
-Return 1 or 0 for each point, and let the soft vote break a tie. If that is zero too, return 0.
+**3. Write it.** Write the majority vote. `outputs` has a row for each member, and a column for each point.
+Return 1 or 0 for each point. If the votes tie, return 1 only where the soft vote is above zero.
 """
 
 
@@ -372,10 +515,10 @@ def majority_vote(outputs):
 lesson.majority_vote.check(majority_vote)
 
 # %% [markdown]
-r"""
-**4. Run an experiment.** On fixed rows, ten bags left a tenth of one bag's variance. Now give each
-fit new training rows as well as new bags: complete `variance`, and find the share that ten bags
-leave. Can enough bags remove `"all"` of this variance, `"some"` of it, or `"none"`?
+"""
+**4. Run an experiment.** On fixed training rows, ten bags had a tenth of one bag's variance. Now give each
+fit new training rows as well as new bags. Complete `variance`, and compute `variance(10) / variance(1)`.
+Can enough bags remove `"all"` of this variance, `"some"` of it, or `"none"`?
 """
 
 
@@ -389,10 +532,10 @@ def variance(n_bags):
     return ...
 
 
-share_left = ...
+variance_ratio = ...
 conclusion = ...
 
-lesson.share_left.check(share_left, conclusion)
+lesson.variance_ratio.check(variance_ratio, conclusion)
 
 # %% [markdown]
 """
@@ -404,30 +547,42 @@ lesson.quiz
 
 # %% [markdown]
 """
+## Your progress
+"""
+
+# %%
+tally(lesson)
+
+# %% [markdown]
+"""
 ## What to remember
 
-- A bag holds all of the minority, and as many rows of the majority.
-- Averaging $M$ members divides the variance from sampling by $M$. It keeps the errors they share.
+- A bag holds all the minority rows, and the same number of majority rows.
+- Averaging $M$ members divides the variance from the bags by $M$. It keeps the errors that they share.
 - With a very narrow kernel, a soft vote brings the imbalance back, and a majority vote does not.
-- Under-bagging does about as well as weighting, with far smaller matrices.
+- Under-bagging does about as well as weighting, with much smaller matrices.
+- Random oversampling acts like weighting. SMOTE makes new rows between minority neighbours.
+- Resample only the training rows.
 
 ## Sources
 
 - Raghuwanshi and Shukla, "Class Imbalance Learning Using UnderBagging Based Kernelized Extreme
   Learning Machine", *Neurocomputing*, 2019.
 - Breiman, "Bagging Predictors", *Machine Learning*, 1996.
-- Choudhary does not say how the bags are drawn, or how a tied vote ends. Those are our choices.
+- Chawla, Bowyer, Hall and Kegelmeyer, "SMOTE: Synthetic Minority Over-sampling Technique",
+  *Journal of Artificial Intelligence Research*, 2002.
+- Choudhary does not say how the bags are sampled, or how a tied vote is decided. Those are our choices.
 
 Next: [09 · Dropping a feature](09_feature_dropping.ipynb)
 """
 
 # %% tags=["claims"]
 claim(
-    "Ten times the bags leave about a tenth of the variance",
+    "Ten times more bags give about a tenth of the variance",
     *(7 < variances[i] / variances[i + 2] < 14 for i in (0, 1)),
 )
-claim("Bags are drawn independently", abs(rho) < 0.02)
-claim("set the formula beside the variance", np.allclose(variances, v / sizes, rtol=0.3))
+claim("The bags are sampled independently", abs(rho) < 0.02)
+claim("compare the formula with the variance", np.allclose(variances, v / sizes, rtol=0.3))
 claim("about 2.2 million entries", 1484**2 / 1e6)
 claim("about 0.3 million", np.ceil(1433 / 51) * 102**2 / 1e6)
 G = yeast["G-mean"]

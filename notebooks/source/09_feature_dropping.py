@@ -2,15 +2,15 @@
 """
 # 09 · Dropping a feature: measure overlap, and test a rule against chance
 
-**The question.** A kernel counts every feature in its distances, useful or not. Can a simple
+**The question.** The RBF kernel uses every feature in its distances, even a useless one. Can a simple
 measure tell us which feature to leave out?
 
-In this lesson you measure how much the classes overlap, build the method that Choudhary proposes,
-and test its rule the way that any rule should be tested: against chance.
+In this lesson you measure how much the classes overlap, and build the method that Choudhary proposes.
+Then you test its rule, by comparing it with a random choice.
 
-We give the arch a third feature, $x_3$, which is pure noise. It comes in two kinds. **Even noise**
-is spread evenly between $-1$ and $1$. **Wild noise** is mostly small, with a few huge outliers: it
-follows a Cauchy distribution. The labs also offer wild noise after scaling to $[-1, 1]$.
+We give the arch a third feature, $x_3$, which is pure noise. We try two kinds. **Uniform noise**
+is spread evenly between $-1$ and $1$. **Heavy-tailed noise** is mostly small, with a few huge outliers. Ours
+follows a Cauchy distribution. The labs also offer heavy-tailed noise that is scaled to $[-1, 1]$.
 """
 
 # %%
@@ -28,6 +28,7 @@ from elmlab.teaching import (
     draw_scene,
     held_out_scores,
     show_source,
+    tally,
 )
 from support import lesson09 as lesson
 
@@ -44,8 +45,8 @@ Picture(
     lesson.draw_scores,
     scores={
         "x₁ and x₂": ubkelm_gmean(arch),
-        "with even noise": ubkelm_gmean(problems["even noise"]),
-        "with wild noise": ubkelm_gmean(problems["wild noise"]),
+        "with uniform noise": ubkelm_gmean(problems["uniform"]),
+        "with heavy-tailed noise": ubkelm_gmean(problems["heavy-tailed"]),
     },
     size=(8.4, 1.9),
     caption="A feature of pure noise makes UBKELM worse.",
@@ -55,20 +56,20 @@ Picture(
 r"""
 ## Three measures of overlap
 
-Each measure looks at one feature at a time. Their names are F1, F2 and F3, and they have nothing to
-do with the F-measure of lesson 01, which is often called F1 too.
+Each measure looks at one feature at a time. The papers call them F1, F2 and F3. This F1 is not
+lesson 01's F-measure, or F1 score. To avoid confusion, other lessons call it Fisher's ratio.
 
 A class's **range** runs from its lowest value to its highest. The **shared range** is the part that
 lies in both classes' ranges, and the **whole range** covers all the rows.
 
-| | In the library | Definition | Little overlap makes it |
-|---|---|---|---|
-| F1 | `fisher_ratio` | $(\mu_+ - \mu_-)^2 / (s_+^2 + s_-^2)$, for the classes' means $\mu$ and variances $s^2$ | large |
-| F2 | `overlap_ratio` | the shared range's length, over the whole range's | small |
-| F3 | `feature_efficiency` | the share of the rows that lie outside the shared range | large |
+| | Name | In the library | Definition | With little overlap, it is |
+|---|---|---|---|---|
+| F1 | Fisher's ratio | `fisher_ratio` | $(\mu_+ - \mu_-)^2 / (s_+^2 + s_-^2)$, for the classes' means $\mu$ and variances $s^2$ | large |
+| F2 | overlap ratio | `overlap_ratio` | the shared range's length, divided by the whole range's | small |
+| F3 | feature efficiency | `feature_efficiency` | the fraction of the rows that lie outside the shared range | large |
 
-The lab shows the rows of one balanced bag, with the ends of each class's range. Use those to check
-one F2 with a pencil. The rows are spread upwards only to keep them apart.
+The lab shows the rows of one balanced bag, and prints the ends of each class's range. Use those to check
+one F2 by hand. The rows are spread vertically only so that you can see them all.
 
 **Predict.** Noise says nothing about the class, so its classes should overlap completely. Will
 $x_3$ then have the largest F2? Try several bags, and each kind of noise.
@@ -87,22 +88,22 @@ LiveLab(
     bags=UBKELM(random_state=0).fit(arch.X, arch.y).bags_,
     third_feature=controls.menu("third feature", lesson.THIRD_FEATURES),
     bag=controls.slider("bag", range(1, 11), start=2),
-    caption="F2 is the grey length over the whole range.",
+    caption="F2 is the length of the grey band, divided by the whole range.",
 )
 
 # %% [markdown]
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-Not always. Take the wild noise of bag 2. The shared range runs from −2.52 to 1.83, and the whole
-range from −13.19 to 5.62. So F2 is 4.35 / 18.81 = 0.23, the smallest of the three. F2 rests on four
-extreme values, and one outlier is enough to make the whole range dwarf the shared one.
+Not always. Take the heavy-tailed noise of bag 2. The shared range runs from −2.525 to 1.832, and the whole
+range from −13.191 to 5.623. So F2 is 4.357 / 18.814 = 0.232, the smallest of the three. F2 depends on only four
+extreme values. One outlier can make the whole range much longer than the shared range.
 
-Over 20 draws of the data, even noise has the largest F2 in 94% of the bags. But wild noise has the
+Over 20 repetitions, uniform noise has the largest F2 in 94% of the bags. But heavy-tailed noise has the
 *smallest* F2 in 85% of them. Scaling does not change any of the measures.
 
-F1 has a blind spot too. It is near zero for $x_1$, since both classes are centred on the same
-value, and yet $x_1$ is needed to draw the arch.
+F1 can mislead too. It is near zero for $x_1$, because both classes have about the same mean. But a
+classifier needs $x_1$ to follow the arch.
 
 </details>
 """
@@ -121,29 +122,30 @@ def by_bag(p, seed):
 
 
 by_F2, by_F1 = over_draws(by_bag).reshape(-1, 2, 9).swapaxes(0, 1)
-wild, scaled, even = np.split(by_F2, 3, axis=1)
+heavy, scaled, uniform = np.split(by_F2, 3, axis=1)
 strip = ranges_lab(
-    problems, UBKELM(random_state=0).fit(arch.X, arch.y).bags_, "wild noise", 2
+    problems, UBKELM(random_state=0).fit(arch.X, arch.y).bags_, "heavy-tailed", 2
 ).panels[2]
 shared, ends = strip["shared range"].x[0], np.sort(strip["minority"].x)[[0, -1]]
-claim("runs from −2.52 to 1.83, and the whole range from −13.19 to 5.62", *shared, *ends)
-lengths = np.ptp(shared.round(2)), np.ptp(ends.round(2))
-claim("4.35 / 18.81 = 0.23", *lengths, lengths[0] / lengths[1], "F2 = 0.23" in strip.title)
-claim("the smallest of the three", wild[1].argmin() == 2)
-claim("the largest F2 in 94% of the bags", np.mean(even.argmax(axis=1) == 2))
-claim("F2 in 85% of them", np.mean(wild.argmin(axis=1) == 2))
-claim("Scaling does not change any of the measures", np.allclose(wild, scaled))
+claim("runs from −2.525 to 1.832, and the whole range from −13.191 to 5.623", *shared, *ends)
+lengths = np.ptp(shared.round(3)), np.ptp(ends.round(3))
+claim("4.357 / 18.814 = 0.232", *lengths, lengths[0] / lengths[1], "F2 = 0.232" in strip.title)
+claim("the smallest of the three", heavy[1].argmin() == 2)
+claim("the largest F2 in 94% of the bags", np.mean(uniform.argmax(axis=1) == 2))
+claim("F2 in 85% of them", np.mean(heavy.argmin(axis=1) == 2))
+claim("Scaling does not change any of the measures", np.allclose(heavy, scaled))
 claim("It is near zero for", by_F1[:, 0].mean() < 0.1)
 
 # %% [markdown]
 """
 ## FS-UBKELM
 
-Choudhary adds one step to UBKELM. Each bag drops its feature of **least** F2, and its member never
-sees that feature, in training or afterwards. The FS stands for *feature selection*.
+Choosing which features a model uses is called **feature selection**, or FS. Choudhary adds one such step to
+UBKELM. Each bag drops the feature with the *smallest* F2. Its member never uses that feature, in training
+or in prediction.
 
-That direction may surprise you. The feature whose classes overlap least sounds like the one to
-keep. We build it as the paper describes it, and then test it.
+This may surprise you. The feature whose classes overlap least seems to be the most useful one.
+We build the method as the paper describes it, and then test it.
 """
 
 # %%
@@ -170,7 +172,7 @@ def fit_member(X, y, bag, dropped, C, sigma):
     return lesson.Member(bag, columns, alpha=np.linalg.solve(np.eye(len(bag)) / C + K, T))
 
 
-problem = problems["wild noise"]
+problem = problems["heavy-tailed"]
 X, y = problem.X, problem.y
 model = FSUBKELM(C=2**4, sigma=0.5, random_state=0).fit(X, y)
 
@@ -184,7 +186,7 @@ Picture(
     draw_scene,
     scene=lesson.drops_scene(problem, model),
     size=(8.4, 2.6),
-    caption="With wild noise, 8 of these 10 bags drop the noise, and the others drop x₁.",
+    caption="With heavy-tailed noise, 8 of these 10 bags drop the noise, and the others drop x₁.",
 )
 
 # %%
@@ -192,14 +194,14 @@ show_source(FSUBKELM)
 
 # %% [markdown]
 """
-## Lab: the rule and its controls
+## Lab: test the rule
 
-Suppose that FS-UBKELM beats UBKELM. The credit might belong to the rule, or merely to giving the
-members different features. A **control** is a variant that tells these apart. We use two: drop the
-*most* overlapping feature, and drop one *at random*. All of them get the same bags.
+Suppose that FS-UBKELM beats UBKELM. The cause might be the rule. Or it might help simply that the
+members have different features. A **control** is a variant of the method that separates such causes. We
+use two: drop the *most* overlapping feature, and drop one *at random*. All of them get the same bags.
 
-A page has no room for $x_3$, so the boundaries are drawn where $x_3$ has its median value. The
-scores use each test row's own $x_3$.
+The pictures cannot show $x_3$, so they show the decision boundaries at its median value. A row that you
+add or move gets that value too. The scores use each test row's own $x_3$.
 
 **Predict.** What does a member's boundary look like if its bag drops $x_1$? For each kind of third
 feature, does Choudhary's rule help or harm?
@@ -222,7 +224,7 @@ def fit_members(noisy, drop, C, sigma, seed=0):
 
 @lru_cache(maxsize=1)  # showing another bag needs no new fit
 def with_and_without(problem, third_feature, drop, C, sigma):
-    noisy = lesson.with_third_feature(problem, third_feature)
+    noisy = lesson.keeping_third_feature(problem, third_feature)
     return noisy, fit_members(noisy, drop, C, sigma), fit_members(noisy, "none", C, sigma)
 
 
@@ -246,24 +248,24 @@ LiveLab(
 r"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-A member without $x_1$ cannot tell left from right, so its boundary is made of level lines. Bag 1
-is such a member at the start. It is outvoted: the vote scores 0.87, against 0.77 with no drop. With
-even noise the same rule scores 0.74, against 0.81.
+A member without $x_1$ cannot distinguish left from right, so its boundary is made of horizontal lines. Bag 1
+is such a member at the start. The other members correct it: the vote scores 0.87, against 0.77 with no drop. With
+uniform noise the same rule scores 0.74, against 0.81.
 
-So it depends on the noise. Here is the mean G-mean over 20 draws, at the starting $C$ and $\sigma$.
+So it depends on the noise. Here is the mean G-mean over 20 repetitions, at the starting $C$ and $\sigma$.
 
 | Third feature | No drop | Least overlap | Most overlap | At random |
 |---|---|---|---|---|
-| wild noise | 0.78 | 0.87 | 0.72 | 0.82 |
-| wild noise, scaled | 0.86 | 0.87 | 0.80 | 0.85 |
-| even noise | 0.82 | 0.71 | 0.86 | 0.82 |
+| heavy-tailed | 0.78 | 0.87 | 0.72 | 0.82 |
+| heavy-tailed, scaled | 0.86 | 0.87 | 0.80 | 0.85 |
+| uniform | 0.82 | 0.71 | 0.86 | 0.82 |
 
-With wild noise the rule works, and beats plain UBKELM in all 20 draws. It works as an outlier detector.
-Scale the noise, and the gain is all but gone: the outliers squeeze all the other values of $x_3$ close
-together, so that it does no harm. With even noise the rule drops a useful feature, and is the worst
-of the four.
+With heavy-tailed noise, the rule beats plain UBKELM in all 20 repetitions. It works because it finds the
+feature with outliers. After scaling, the gain almost disappears. The outliers then lie near $\pm 1$, and
+all other values of $x_3$ are so close together that they do no harm. With uniform noise, the rule drops a
+useful feature, and is the worst of the four.
 
-In this table, a random drop is never the best, and never a disaster.
+In this table, a random drop is never the best, and never much worse than no drop.
 
 </details>
 """
@@ -285,11 +287,11 @@ def on_screen(kind):
     return scene, scene.panels[1].scores.gmean, ubkelm_gmean(problems[kind])
 
 
-scene, *gmeans = on_screen("wild noise")
+scene, *gmeans = on_screen("heavy-tailed")
 claim("the vote scores 0.87, against 0.77 with no drop", *gmeans, "0.77 with" in scene.caption)
-claim("the same rule scores 0.74, against 0.81", *on_screen("even noise")[1:])
+claim("the same rule scores 0.74, against 0.81", *on_screen("uniform")[1:])
 claim("Bag 1 is such a member", 1, model.dropped_[0] == 0)
-claim("made of level lines", np.ptp(scene.panels[0].marks[0].values, axis=1).max() < 1e-9)
+claim("made of horizontal lines", np.ptp(scene.panels[0].marks[0].values, axis=1).max() < 1e-9)
 claim(
     "8 of these 10 bags drop the noise, and the others drop x₁",
     model.dropped_.count(2),
@@ -301,30 +303,30 @@ for rule in lesson.RULES:
     ours = lesson.members_outputs(X, X, fit_members(problem, rule, 16, 0.5), 0.5).mean(axis=1)
     claim("All of them get the same bags", np.allclose(ours, fitted.decision_function(X)))
 table = {kind: by_rule(kind) for kind in lesson.THIRD_FEATURES}
-wild, scaled, even = (scores.mean(axis=0) for scores in table.values())
-claim("| wild noise | 0.78 | 0.87 | 0.72 | 0.82 |", *wild)
-claim("| wild noise, scaled | 0.86 | 0.87 | 0.80 | 0.85 |", *scaled)
-claim("| even noise | 0.82 | 0.71 | 0.86 | 0.82 |", *even)
+heavy, scaled, uniform = (scores.mean(axis=0) for scores in table.values())
+claim("| heavy-tailed | 0.78 | 0.87 | 0.72 | 0.82 |", *heavy)
+claim("| heavy-tailed, scaled | 0.86 | 0.87 | 0.80 | 0.85 |", *scaled)
+claim("| uniform | 0.82 | 0.71 | 0.86 | 0.82 |", *uniform)
 claim(
-    "beats plain UBKELM in all 20 draws",
-    np.sum(table["wild noise"][:, 1] > table["wild noise"][:, 0]),
+    "beats plain UBKELM in all 20 repetitions",
+    np.sum(table["heavy-tailed"][:, 1] > table["heavy-tailed"][:, 0]),
 )
-claim("the gain is all but gone", scaled[1] < scaled[0] + 0.01)
-claim("is the worst of the four", even.argmin() == 1)
+claim("the gain almost disappears", scaled[1] < scaled[0] + 0.01)
+claim("is the worst of the four", uniform.argmin() == 1)
 claim(
-    "never the best, and never a disaster",
-    *(row[0] - 0.02 < row[3] < row.max() for row in (wild, scaled, even)),
+    "never the best, and never much worse than no drop",
+    *(row[0] - 0.02 < row[3] < row.max() for row in (heavy, scaled, uniform)),
 )
 claim(
     "A feature of pure noise makes UBKELM worse",
-    max(gmeans[1], ubkelm_gmean(problems["even noise"])) < ubkelm_gmean(arch) - 0.05,
+    max(gmeans[1], ubkelm_gmean(problems["uniform"])) < ubkelm_gmean(arch) - 0.05,
 )
 
 # %% [markdown]
 """
 ## Real data
 
-First, the three measures on `yeast4`'s eight features.
+Here are the three measures for `yeast4`'s eight features.
 """
 
 # %%
@@ -339,9 +341,9 @@ overlaps.T.round(2)
 
 # %% [markdown]
 """
-`Mcg` has the largest F1, and is a useful feature. `Pox` has an F2 of zero, and yet an F1 of almost
-nothing. `Pox` itself is zero for the whole minority, and for nearly all of the majority too. A feature can
-have no overlap by F2, and still be of no use.
+`Mcg` has the largest F1, and is a useful feature. `Pox` has an F2 of zero, but its F1 is almost zero too.
+`Pox` itself is zero for the whole minority, and for nearly all of the majority too. So a feature can
+have no overlap by F2, and still be useless. Next we compare the rules for dropping a feature.
 """
 
 # %%
@@ -354,14 +356,14 @@ yeast
 
 # %% [markdown]
 """
-The four are within 0.01 of one another. One dataset at one setting cannot settle the
-matter. Lesson 11 uses all of Choudhary's datasets, and the paper's whole search.
+The four G-means are within 0.01 of one another. One dataset at one hyperparameter setting cannot show which rule
+is best. Lesson 11 uses all of Choudhary's datasets, and the paper's whole grid search.
 
 ## Exercises
 
-In the first two, `a` and `b` hold one feature's values in the two classes.
+In the first two exercises, `a` and `b` hold one feature's values in the two classes.
 
-**1.** Write F2. Ranges that do not meet share nothing. A constant feature overlaps completely.
+**1. Write it.** Write F2. If the ranges do not meet, F2 is 0. If the feature is constant, F2 is 1.
 """
 
 
@@ -374,7 +376,7 @@ lesson.F2.check(F2)
 
 # %% [markdown]
 """
-**2.** Write F3. The ends of the shared range count as inside it.
+**2. Write it.** Write F3. The ends of the shared range count as inside it.
 """
 
 
@@ -388,7 +390,7 @@ lesson.F3.check(F3)
 # %% [markdown]
 """
 **3. By hand.** A feature has the values 1 and 3 in the minority, and 4, 6, 8 and 10 in the majority.
-Work out its F1, to two decimals. A variance here divides by the number of values.
+Calculate its F1, to two decimals. For a variance, divide by the number of values.
 """
 
 # %%
@@ -398,14 +400,14 @@ lesson.F1.check(F1)
 
 # %% [markdown]
 """
-**4. Run an experiment.** Fit `FSUBKELM(random_state=0)` to the rows with even noise, and count the
-bags whose `dropped_` is the noise, column 2. Then spoil one value in a copy of the rows: set the
-noise to 50 in the last row, which is a minority row. Fit and count again. Does the rule answer to
-a feature's `"usefulness"`, to its `"range"`, or to `"chance"`?
+**4. Run an experiment.** Fit `FSUBKELM(random_state=0)` to `uniform.X` and `uniform.y`. Its `dropped_` lists the
+column that each bag drops. Count the bags that drop the noise, which is column 2. Then make one outlier:
+set the noise to 50 in the last row, which is a minority row. Fit and count again. What decides the rule's
+choice: a feature's `"usefulness"`, its `"range"`, or `"chance"`?
 """
 
 # %%
-even = lesson.with_third_feature(arch, "even noise")  # its rows are even.X, and its labels even.y
+uniform = lesson.with_third_feature(arch, "uniform")  # made again each time that the cell runs
 
 noise_dropped = [..., ...]  # before, and after
 conclusion = ...
@@ -422,19 +424,27 @@ lesson.quiz
 
 # %% [markdown]
 """
+## Your progress
+"""
+
+# %%
+tally(lesson)
+
+# %% [markdown]
+"""
 ## What to remember
 
 - F1 compares means, F2 compares ranges, and F3 counts the rows outside the shared range.
-- FS-UBKELM drops each bag's feature of least F2. That may be a feature with outliers, or the best
-  one that you have.
-- To credit a rule, compare it with the same step taken at random.
+- In FS-UBKELM, each bag drops the feature with the smallest F2. That may be a feature with outliers, or
+  your most useful feature.
+- To show that a rule helps, compare it with a control that takes the same step at random.
 
 ## Sources
 
 - Ho and Basu, "Complexity Measures of Supervised Classification Problems", *IEEE Transactions on
   Pattern Analysis and Machine Intelligence*, 2002, define the three measures.
 - Choudhary does not say what to do with a constant feature or a tie. We give a constant feature an
-  F2 of one, and drop the first of tied features.
+  F2 of one. In a tie, we drop the first feature.
 
 Next: [10 · The rest of the family](10_the_family.ipynb), which is optional, or
 [11 · Reproducing the papers](11_reproducing.ipynb)
@@ -443,7 +453,7 @@ Next: [10 · The rest of the family](10_the_family.ipynb), which is optional, or
 # %% tags=["claims"]
 claim("`Mcg` has the largest F1", overlaps["F1"].idxmax() == "Mcg")
 claim(
-    "`Pox` has an F2 of zero, and yet an F1 of almost nothing",
+    "`Pox` has an F2 of zero, but its F1 is almost zero too",
     overlaps.loc["Pox", "F2"] == 0,
     overlaps.loc["Pox", "F1"] < 0.02,
 )

@@ -136,8 +136,8 @@ both_recalls = Goal(
     ),
     start={"imbalance": 10, "overlap": 1.0, "threshold": 0.5},
     answer={"imbalance": 50, "overlap": 1.0, "threshold": 0.02},
-    why="The threshold should be near the minority's fraction of the rows, which is 1 / 51. Now look at "
-    "the precision: most of the positive predictions are false.",
+    why="The threshold should be near the minority's fraction of the rows, which is 1 / 51. "
+    "Look at the precision: most of the positive predictions are false.",
     hint="With an imbalance of 10, the recalls were balanced near a threshold of 1 / (1 + 10).",
     mistakes={
         "This goal is for another problem. Set the imbalance to 50, and the overlap to 1.": (

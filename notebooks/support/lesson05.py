@@ -144,7 +144,7 @@ quiz.ask(
 )
 quiz.ask(
     "You include every training row twice, and keep C. Which model's β stays the same?",
-    right=("WELM's", "Each class has twice the rows at half the weight, so the sum is the same."),
+    right=("WELM's", "There are twice the rows at half the weight, so the sum is the same."),
     wrong={
         "CS-ELM's": "The weights stay the same, so the sum of squared residuals doubles.",
         "ELM's": "It has twice the rows at the same weight, which acts like doubling C.",
@@ -155,6 +155,6 @@ quiz.ask(
     right=("Try larger values", "The curve may still be rising where the list ends."),
     wrong={
         "Report that C as the best": "It is only the best of those that were tried.",
-        "Conclude that it overfits": "A validation score that is still rising suggests the opposite.",
+        "Conclude that it overfits": "A rising validation score suggests the opposite.",
     },
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,18 +21,27 @@ from elmlab.teaching import (
     Problem,
     Quiz,
     Scene,
+    best_rule,
     boundary_panel,
     draw_flow,
+    draw_problem,
 )
 
 _LIBRARY_STOPS: dict[str, Any] = {"colour": GREY, "label": "the library stops", "style": "dotted"}
+_ORIGINAL_ROWS = draw_problem(seed=0).X
 
 
-def with_false_rows(problem: Problem, n: int, seed: int = 0) -> Problem:
+def with_mislabelled(problem: Problem, n: int, seed: int = 0) -> Problem:
     """Add n training rows at the top of the arch, wrongly labelled as majority."""
-    false_rows = np.random.default_rng(seed).normal([0, 0.68], 0.05, size=(n, 2))
-    X, y = np.vstack([problem.X, false_rows]), np.append(problem.y, np.zeros(n, dtype=int))
+    added = np.random.default_rng(seed).normal([0, 0.68], 0.05, size=(n, 2))
+    X, y = np.vstack([problem.X, added]), np.append(problem.y, np.zeros(n, dtype=int))
     return Problem(X, y, problem.X_test, problem.y_test)
+
+
+def is_mislabelled(noisy: Problem) -> np.ndarray:
+    """Find the new or moved majority rows that lie where the minority's density is the higher."""
+    is_original = np.isin(noisy.X[:, 0], _ORIGINAL_ROWS[:, 0])
+    return (noisy.y == 0) & ~is_original & (best_rule(noisy.X) > 0)
 
 
 def draw_steps(figure: Figure) -> None:
@@ -40,28 +50,32 @@ def draw_steps(figure: Figure) -> None:
         "Find each\nrow's loss",
         "Keep the k of\nlowest loss in\neach class",
         "Weight them:\nlow loss,\nhigh weight",
-        "Solve on the\nkept rows",
+        "Fit β to the\nkept rows",
     ]
     draw_flow(figure, steps, (4, 1, "repeat until the objective stops falling"))
 
 
-def false_rows_panel(noisy: Problem, n_false: int, model: Any, name: str) -> Panel:
-    """Return a model's boundary, with a cross on each of the last `n_false` rows."""
-    is_false = np.arange(len(noisy.y)) >= len(noisy.y) - n_false
+def mislabelled_panel(noisy: Problem, model: Any, name: str) -> Panel:
+    """Return a model's boundary, with a cross on each mislabelled row."""
+    is_wrong = is_mislabelled(noisy)
     if isinstance(model, ParameterFreeELM):
         panel = _kept_rows_panel(noisy, model, name, model.weight_history_[-1])
     else:
         panel = boundary_panel(noisy, model, name)
-    panel.facts["label"] = np.where(is_false, "false", "true")
-    if n_false:
-        x1, x2 = noisy.X[is_false].T
-        panel.points(x1, x2, PURPLE, "false row", marker="x", size=8, rows=np.flatnonzero(is_false))
+    panel.facts["label"] = np.where(is_wrong, "wrong", "correct")
+    if len(rows := np.flatnonzero(is_wrong)):
+        x1, x2 = noisy.X[rows].T
+        panel.points(x1, x2, PURPLE, "mislabelled", marker="x", size=8, rows=rows)
     return panel
+
+
+def _as_texts(weights: np.ndarray) -> list[str]:
+    return [f"{w:,.{2 if w < 100 else 0}f}" if w else "left out" for w in weights.tolist()]
 
 
 def _kept_rows_panel(problem: Problem, model: Any, name: str, weights: np.ndarray) -> Panel:
     kept = np.flatnonzero(weights)
-    texts = [f"{w:,.{2 if w < 100 else 0}f}" if w else "left out" for w in weights]
+    texts = _as_texts(weights)
     panel = boundary_panel(problem, model, name, facts={"weight": texts}, faded=weights == 0)
     widths = 11 + 1.3 * np.log10(weights[kept]).clip(0)
     x1, x2 = problem.X[kept].T
@@ -79,10 +93,20 @@ def linked_view(problem: Problem, model: ParameterFreeELM, iteration: int) -> Sc
     objective = _curve("the objective F", "F / its first value", F, GREEN)
     objective.rule(x=_where_the_library_stops(F), **_LIBRARY_STOPS)
     heatmap = _heatmap(model, problem.y)
-    heatmap.facts = plane.facts
+    heatmap.facts = {"class": plane.facts["class"], **_facts_by_iteration(model)}
     for panel in (objective, heatmap):
         panel.rule(x=iteration, colour="red", label="this iteration")
     return Scene(plane, [objective, heatmap])
+
+
+@lru_cache(maxsize=2)
+def _facts_by_iteration(model: ParameterFreeELM) -> dict[str, Any]:
+    """Return a list for each row of the heatmap, with an entry for each of its columns."""
+    history = model.weight_history_
+    numbers, weights = (np.full(history.shape[1], "", dtype=object) for _ in range(2))
+    for row in np.flatnonzero(history.any(axis=0)):
+        numbers[row], weights[row] = list(range(1, len(history) + 1)), _as_texts(history[:, row])
+    return {"iteration": numbers, "weight": weights}
 
 
 def _heatmap(model: ParameterFreeELM, y: np.ndarray) -> Panel:
@@ -112,8 +136,8 @@ def _curve(heading: str, label: str, values: np.ndarray, colour: str) -> Panel:
 
 
 def _where_the_library_stops(F: np.ndarray) -> int:
-    is_settled = np.abs(np.diff(F)) < ParameterFreeELM().tol * F[1:]
-    return int(is_settled.argmax()) + 2 if is_settled.any() else len(F)
+    has_converged = np.abs(np.diff(F)) < ParameterFreeELM().tol * F[1:]
+    return int(has_converged.argmax()) + 2 if has_converged.any() else len(F)
 
 
 def convergence_scene(F: np.ndarray, J: np.ndarray) -> Scene:
@@ -141,7 +165,7 @@ def _keep_rows(loss: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _losses_kept(keep: Callable, loss: np.ndarray, y: np.ndarray) -> dict[str, Any]:
-    """Describe a choice by its losses, so that either of two tied rows will do."""
+    """Describe a choice by its losses, so that either of two tied rows is accepted."""
     kept = np.ravel(keep(loss.copy(), y.copy()))
     if len(kept) != len(y) or not np.isin(kept, [0, 1]).all():
         return {"has True or False for every row": False}
@@ -184,7 +208,7 @@ keep_rows = Exercise(
         "Those positions count within one class. Turn them into positions among all the rows.": (
             _keep_positions_within_classes
         ),
-        "Class 1 need not be the smallest. Treat every class alike.": (
+        "Class 1 need not be the smallest. Treat every class in the same way.": (
             lambda loss, y: _keep_rows(loss, y) | (y == 1)
         ),
         "A third class is forgotten. Go through every label in `y`.": (
@@ -204,22 +228,22 @@ l21_weights = Exercise(
     _l21_weights,
     cases=[(np.array([0.0, 3.0, 8.0]), 1.0), (np.array([0.0, 0.25, 4.0]), 1e-6)],
     random=lambda dice: (dice.values(5) ** 2, float(dice.choice([1e-6, 0.01, 0.5]))),
-    hint="The weight is the slope of √(loss + δ), as a function of the loss.",
+    hint="The weight is the derivative of √(loss + δ) with respect to the loss.",
     mistakes={
-        "That is the squared weighting: the slope of a logarithm, and not of a square root.": (
+        "That is the squared weighting: the derivative of a logarithm, not of a square root.": (
             lambda loss, delta: 1 / (loss + delta)
         ),
-        "Nearly. Differentiating a square root leaves a constant factor.": (
+        "Almost. Differentiating a square root leaves a constant factor.": (
             lambda loss, delta: 2 * _l21_weights(loss, delta)
         ),
         _NO_DELTA: lambda loss, delta: _l21_weights(loss, 0),
-        "The root belongs below the line. `1 / 2 * root` multiplies by it, so add brackets.": (
+        "Divide by the root. `1 / 2 * root` multiplies by it, so add brackets.": (
             lambda loss, delta: np.sqrt(loss + delta) / 2
         ),
-        "δ belongs under the square root, beside the loss.": (
+        "δ should be under the square root, beside the loss.": (
             lambda loss, delta: 1 / (2 * np.sqrt(loss) + delta)
         ),
-        "`loss` is already the squared error, so do not square it again.": (
+        "`loss` is already the squared residual, so do not square it again.": (
             lambda loss, delta: _l21_weights(loss**2, delta)
         ),
         "Use the argument `delta`, which need not be the library's value.": (
@@ -236,20 +260,20 @@ def _next_beta(H: np.ndarray, T: np.ndarray, beta: np.ndarray, C: float) -> np.n
     return np.linalg.solve(np.eye(len(beta)) + A.T @ A, A.T @ B)
 
 
-def _step_with(costs_of: Callable[[np.ndarray, float], np.ndarray]) -> Callable:
-    """Return a step that turns the losses and C into costs in its own way."""
+def _step_with(row_C_of: Callable[[np.ndarray, float], np.ndarray]) -> Callable:
+    """Return a step that turns the losses and C into each row's C in its own way."""
 
     def step(H: np.ndarray, T: np.ndarray, beta: np.ndarray, C: float) -> np.ndarray:
-        weighted = H.T * costs_of((H @ beta - T) ** 2, C)
+        weighted = H.T * row_C_of((H @ beta - T) ** 2, C)
         return np.linalg.solve(np.eye(len(beta)) + weighted @ H, weighted @ T)
 
     return step
 
 
-def _step_with_costs_on_targets(H: np.ndarray, T: np.ndarray, beta: np.ndarray, C: float) -> Any:
-    costs = C / ((H @ beta - T) ** 2 + 1e-6)
-    A = np.sqrt(costs)[:, None] * H
-    return np.linalg.solve(np.eye(len(beta)) + A.T @ A, A.T @ (costs * T))
+def _step_with_no_root_on_targets(H: np.ndarray, T: np.ndarray, beta: np.ndarray, C: float) -> Any:
+    row_C = C / ((H @ beta - T) ** 2 + 1e-6)
+    A = np.sqrt(row_C)[:, None] * H
+    return np.linalg.solve(np.eye(len(beta)) + A.T @ A, A.T @ (row_C * T))
 
 
 def _draw_step(dice: Dice) -> tuple[Any, ...]:
@@ -259,24 +283,24 @@ def _draw_step(dice: Dice) -> tuple[Any, ...]:
 
 next_beta = FindTheBug(
     _next_beta,
-    bug="The rows of H were scaled, and their targets were not. Li's equation (3-6) has this slip.",
+    bug="The rows of H were scaled, and their targets were not. Li's equation (3-6) has this bug.",
     cases=[
         (np.array([[0.5], [0.25]]), np.array([1.0, -1.0]), np.array([1.0]), 2.0),
         (np.array([[0.5], [0.25]]), np.array([1.0, -1.0]), np.array([2.0]), 2.0),  # a perfect fit
     ],
     random=_draw_step,
-    hint="A cost multiplies the square of a whole error, h(x)β − t. Compare with `ridge` above.",
+    hint="A weight multiplies the square of the whole residual, h(x)β − t. See `ridge` above.",
     mistakes={
         _NO_DELTA: _step_with(lambda loss, C: C / loss),
-        "The costs grow with the loss. That is boosting, and this method does the opposite.": (
+        "The weights grow with the loss. In this method they should fall.": (
             _step_with(lambda loss, C: C * (loss + 1e-6))
         ),
-        "You have a cost where its square root belongs: the error is squared afterwards.": (
+        "You use C × weight in place of its square root. The residual is squared afterwards.": (
             _step_with(lambda loss, C: (C / (loss + 1e-6)) ** 2)
         ),
         "The weights are right, but C is missing.": _step_with(lambda loss, C: 1 / (loss + 1e-6)),
-        "T is scaled by the costs, and H by their roots. Both need the same factor.": (
-            _step_with_costs_on_targets
+        "T is scaled by C × weight, and H by its root. Both need the same factor.": (
+            _step_with_no_root_on_targets
         ),
         "Now no row is weighted at all. That is plain ELM.": (
             _step_with(lambda loss, C: np.full(len(loss), C))
@@ -290,23 +314,23 @@ quiz.ask(
     right=("Only majority rows", "k is the minority's size, so all of the minority is kept."),
     wrong={
         "The worst rows of both classes": "Each class keeps k rows, and the minority has just k.",
-        "None: it only changes weights": "A row that is not kept takes no part in the solve.",
+        "None: it only changes weights": "A row that is not kept is not used in the fit.",
     },
 )
 quiz.ask(
     "The objective F falls at every iteration. What follows for G-mean on test rows?",
-    right=("Nothing", "F measures the fit to the kept training rows, and no more."),
+    right=("Nothing", "F measures only the fit to the kept training rows."),
     wrong={
-        "It rises at every iteration": "In the first lab, F falls while G-mean gains nothing.",
+        "It rises at every iteration": "In the first lab, F falls while G-mean stays the same.",
         "It is best where F is lowest": "F is lowest when the easy rows are fitted perfectly.",
     },
 )
 quiz.ask(
     "What do you still have to tune in the parameter-free ELM?",
-    right=("C and L", "Only the row weights come free."),
+    right=("C and L", "Only the rows' weights are set automatically."),
     wrong={
         "Nothing": "Move C in any lab of this lesson, and the boundary changes.",
-        "A weight for each class": "That is what the iteration does away with.",
+        "A weight for each class": "The iteration sets the weights for you.",
     },
 )
 quiz.ask(

@@ -1,4 +1,4 @@
-"""Lesson 08: under-bagging."""
+"""Lesson 08: under-bagging, and oversampling."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -45,15 +45,23 @@ def vote_panel(
     """Return the vote's boundary among its members'. `members` gives a column for each."""
     in_bags = np.bincount(np.ravel(bags), minlength=len(problem.y))
     panel = boundary_panel(problem, vote, name, facts={"bags that hold it": in_bags})
-    # The same points as the panel's, whose kernel is then at hand.
+    # The same points as the panel's, whose kernel is already computed.
     on_grid = members(np.vstack([GRID, problem.X_test]))[: len(GRID)]
     return panel.line(*outline(on_grid.T), GREEN, "each member's boundary", width=1, opacity=0.6)
+
+
+def oversampled_panel(problem: Problem, new_rows: np.ndarray, model: Any, name: str) -> Panel:
+    """Return a model's boundary, with a ring for each new row. Copies make a ring larger."""
+    panel = boundary_panel(problem, model, name)
+    places, counts = np.unique(new_rows, axis=0, return_counts=True)
+    x1, x2 = places.T
+    return panel.points(x1, x2, GREEN, "new minority rows", marker="ring", size=5 * counts**0.5)
 
 
 def draw_steps(figure: Figure) -> None:
     steps = [
         "Take every\nminority row",
-        "Draw as many\nmajority rows",
+        "Sample as many\nmajority rows",
         "Fit a KELM\nto this bag",
         "Let all the\nKELMs vote",
     ]
@@ -93,13 +101,13 @@ number_of_bags = Exercise(
         ),
         "That rounds to the nearest whole number. Round up.": lambda y: round(_ratio(y)),
         "That is the ratio itself. A number of bags is whole, so round up.": _ratio,
-        "When the ratio is already whole, adding one gives a bag too many.": (
+        "When the ratio is already whole, adding one gives one bag too many.": (
             lambda y: np.floor(_ratio(y)) + 1
         ),
         "That divides all the rows by the smallest class. Use the largest class.": (
             lambda y: np.ceil(len(y) / np.bincount(y).min())
         ),
-        "That lumps the other classes together. Use the largest one alone.": (
+        "That counts all the other classes together. Use only the largest one.": (
             lambda y: np.ceil(len(y) / np.bincount(y).min()) - 1
         ),
         "That looks at two classes only. A third may be the largest, or the smallest.": (
@@ -112,26 +120,29 @@ number_of_bags = Exercise(
 )
 
 
-def _draw_bag(y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _sample_bag(y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     k = np.bincount(y).min()
     parts = [rng.choice(np.flatnonzero(y == label), k, replace=False) for label in np.unique(y)]
     return np.concatenate(parts)
 
 
 _FLAT = "it is a flat list of positions"
+_INTEGERS = "its positions are integers"
 _SIZE = "its size is k times the number of classes"
 _BALANCED = "its classes are of equal size"
 _NO_REPEATS = "no row is in it twice"
-_FAIR = "every row can be drawn"
+_FAIR = "every row can be chosen"
 
 
 def _describe_bags(draw: Callable, y: np.ndarray, rng: np.random.Generator) -> dict[str, bool]:
-    """Draw bags until every row has had its turn, and name the first rule that they break."""
+    """Sample bags until every row has appeared, and name the first rule that they break."""
     sizes, undrawn = np.bincount(y), set(range(len(y)))
     k, broken = int(sizes.min()), ""
-    for count in range(15 * sizes.max() // k):  # a fair draw all but surely reaches every row
+    for count in range(15 * sizes.max() // k):  # fair sampling almost surely reaches every row
         bag = list(draw(y.copy(), rng))
-        if not all(isinstance(i, int | np.integer) and not isinstance(i, bool) for i in bag):
+        if any(isinstance(i, float | np.floating) for i in bag):
+            broken = _INTEGERS
+        elif not all(isinstance(i, int | np.integer) and not isinstance(i, bool) for i in bag):
             broken = _FLAT
         elif len(bag) != k * len(sizes):
             broken = _SIZE
@@ -144,7 +155,9 @@ def _describe_bags(draw: Callable, y: np.ndarray, rng: np.random.Generator) -> d
         if broken or (not undrawn and count >= 2):
             break
     broken = broken or (_FAIR if undrawn else "")
-    return {rule: rule != broken for rule in (_FLAT, _SIZE, _BALANCED, _NO_REPEATS, _FAIR)}
+    return {
+        rule: rule != broken for rule in (_FLAT, _INTEGERS, _SIZE, _BALANCED, _NO_REPEATS, _FAIR)
+    }
 
 
 def _by_class(y: np.ndarray, take: Callable[[np.ndarray, int], np.ndarray]) -> np.ndarray:
@@ -157,31 +170,35 @@ def _draw_labels(dice: Dice) -> tuple[Any, ...]:
     return dice.permutation(np.repeat(range(len(sizes)), sizes)), dice.spawn(1)[0]
 
 
-draw_bag = Exercise(
-    _draw_bag,
+sample_bag = Exercise(
+    _sample_bag,
     cases=[(y, np.random.default_rng(8)) for y in _LABELS],
     random=_draw_labels,
     observe=_describe_bags,
-    hint="`rng.choice(rows, k, replace=False)` draws k different rows. Do that for each class.",
+    hint="`rng.choice(rows, k, replace=False)` chooses k different rows. Do that for each class.",
     mistakes={
-        "A bag holds some rows twice. Draw without replacement.": (
+        "A bag holds some rows twice. Sample without replacement.": (
             lambda y, rng: _by_class(y, rng.choice)
         ),
         "Return one flat array of positions, and not True and False, or a list of parts.": (
-            lambda y, rng: np.isin(range(len(y)), _draw_bag(y, rng))
+            lambda y, rng: np.isin(range(len(y)), _sample_bag(y, rng))
         ),
-        "Some rows are never drawn. Choose from the whole class, with the `rng` that is given.": (
+        "The positions are floats, which cannot index an array. Use `.astype(int)`. Joining "
+        "integers to an empty array or list makes them floats.": (
+            lambda y, rng: _sample_bag(y, rng).astype(float)
+        ),
+        "Some rows are never chosen. Sample from the whole class, with the `rng` that is given.": (
             lambda y, rng: _by_class(y, lambda rows, k: rows[:k])
         ),
         "The bag is not balanced. Positions must count among all the rows, and not within a "
-        "class: draw from `np.flatnonzero(y == label)`.": (
+        "class: sample from `np.flatnonzero(y == label)`.": (
             lambda y, rng: _by_class(y, lambda rows, k: rng.choice(len(rows), k, replace=False))
         ),
         "The bag's size is wrong. Take k rows from every class, where k is the smallest's size.": (
-            lambda y, rng: _draw_bag(y, rng)[1:]
+            lambda y, rng: _sample_bag(y, rng)[1:]
         ),
         "A third class is forgotten. Go through every label in `y`.": (
-            lambda y, rng: _draw_bag(y, rng)[: 2 * np.bincount(y).min()]
+            lambda y, rng: _sample_bag(y, rng)[: 2 * np.bincount(y).min()]
         ),
     },
 )
@@ -190,6 +207,16 @@ draw_bag = Exercise(
 def _majority_vote(outputs: np.ndarray) -> np.ndarray:
     margin = np.sign(outputs).sum(axis=0)
     return (np.where(margin == 0, outputs.mean(axis=0), margin) > 0).astype(int)
+
+
+def _breaking_ties_by(wins: Callable[[np.ndarray], np.ndarray]) -> Callable:
+    """Return a vote that gives a tie to the minority where `wins(the soft vote)` is true."""
+
+    def vote(outputs: np.ndarray) -> np.ndarray:
+        margin = np.sign(outputs).sum(axis=0)
+        return np.where(margin == 0, wins(outputs.mean(axis=0)), margin > 0)
+
+    return vote
 
 
 def _draw_outputs(dice: Dice) -> tuple[Any, ...]:
@@ -202,12 +229,13 @@ majority_vote = Exercise(
     cases=[
         (np.array([[0.1, -0.2], [0.1, -0.1], [-1.5, 0.8]]),),
         (np.array([[0.9, 0.1], [0.1, -0.5], [-0.2, 0.2], [-0.3, -0.1]]),),
+        (np.array([[0.5], [-0.5]]),),
         (np.array([[0.1], [0.1], [-900.0]]),),
     ],
     random=_draw_outputs,
-    hint="`np.sign(outputs).sum(axis=0)` is the margin of votes. Where it is zero, use the mean.",
+    hint="`np.sign(outputs).sum(axis=0)` counts the votes. Where it is zero, use the mean.",
     mistakes={
-        "That is the soft vote, in which one confident bag can outweigh two others.": (
+        "That is the soft vote, in which one large output can outweigh two others.": (
             lambda outputs: outputs.mean(axis=0) > 0
         ),
         "Every tie goes to the majority class. Let the mean output decide a tie.": (
@@ -216,18 +244,23 @@ majority_vote = Exercise(
         "Every tie goes to the minority class. Let the mean output decide a tie.": (
             lambda outputs: np.sign(outputs).sum(axis=0) >= 0
         ),
-        "The median settles a tie by the two middle outputs. Use the mean of them all.": (
+        "When the votes tie and the soft vote is exactly zero, you return 1. Return 0: use `>`, "
+        "and not `>=`.": _breaking_ties_by(lambda soft: soft >= 0),
+        "A tie goes against the soft vote. Return 1 where the mean output is above zero.": (
+            _breaking_ties_by(lambda soft: soft < 0)
+        ),
+        "The median decides a tie by the two middle outputs. Use the mean of them all.": (
             lambda outputs: np.median(outputs, axis=0) > 0
         ),
-        "Adding the outputs to the signs lets a confident member overturn the count. Use them "
+        "Adding the outputs to the signs lets one large output change the result. Use them "
         "only when the votes tie.": lambda outputs: (np.sign(outputs) + outputs).sum(axis=0) > 0,
-        "Adding the mean to the margin can overturn the count. Use it only when the votes tie.": (
+        "Adding the mean to the count can change the result. Use it only when the votes tie.": (
             lambda outputs: np.sign(outputs).sum(axis=0) + outputs.mean(axis=0) > 0
         ),
-        "The answers are right, but as +1 and −1. Return 1 and 0.": (
+        "The predictions are right, but as +1 and −1. Return 1 and 0.": (
             lambda outputs: 2 * _majority_vote(outputs) - 1
         ),
-        "That gives an answer for each member. The members are the rows, so use `axis=0`.": (
+        "That gives a prediction for each member. The members are the rows, so use `axis=0`.": (
             lambda outputs: _majority_vote(outputs.T)
         ),
     },
@@ -243,16 +276,16 @@ def _refits(n_bags: int, new_rows: bool = True) -> np.ndarray:
     return np.array(outputs)
 
 
-def _share_left() -> float:
+def _variance_ratio() -> float:
     return _refits(10).var(axis=0).mean() / _refits(1).var(axis=0).mean()
 
 
-share_left: Experiment = Experiment(
-    _share_left,
+variance_ratio: Experiment = Experiment(
+    _variance_ratio,
     right=(
         "some",
-        "Far more than a tenth is left. The members share their training rows, above all the few "
-        "minority rows, so their outputs are correlated. That part, ρv, never averages away.",
+        "Far more than a tenth is left. The members share their training rows, especially the few "
+        "minority rows, so their outputs are correlated. Averaging cannot remove that part, ρv.",
     ),
     wrong={
         "all": "Then ten bags would leave a tenth, as they did on fixed rows. You measured more.",
@@ -260,16 +293,16 @@ share_left: Experiment = Experiment(
     },
     hint="Take the variance across the fits, with `axis=0`, and then its mean over the points.",
     mistakes={
-        "Every fit had the same training rows. Draw new ones for each seed.": (
+        "Every fit had the same training rows. Make new ones for each seed.": (
             lambda: _refits(10, False).var(axis=0).mean() / _refits(1, False).var(axis=0).mean()
         ),
         "That is how the output varies from point to point. Use `axis=0`, to go across fits.": (
             lambda: _refits(10).var() / _refits(1).var()
         ),
-        "That is upside down. Divide the variance of ten bags by that of one.": (
-            lambda: 1 / share_left.answer()
+        "That is the inverse. Divide the variance of ten bags by that of one.": (
+            lambda: 1 / variance_ratio.answer()
         ),
-        "Those are standard deviations, and not variances.": lambda: share_left.answer() ** 0.5,
+        "Those are standard deviations, and not variances.": lambda: variance_ratio.answer() ** 0.5,
     },
     tolerance=0.05,
 )
@@ -277,17 +310,17 @@ share_left: Experiment = Experiment(
 quiz = Quiz()
 quiz.ask(
     "Why does a bag's KELM need no class weights?",
-    right=("Its classes are of equal size", "Equal costs then give each class an equal say."),
+    right=("Its classes are of equal size", "So the classes already count equally."),
     wrong={
         "A kernel is not affected by imbalance": "Lesson 07's KELM neglected the minority.",
-        "The vote corrects the imbalance": "A vote of biased members is just as biased.",
+        "The vote corrects the imbalance": "A vote keeps an error that all members share.",
     },
 )
 quiz.ask(
-    "Which source of error do more bags leave untouched?",
+    "Which source of error is not reduced by more bags?",
     right=("Having only a few minority rows", "Every bag holds the same ones."),
     wrong={
-        "The luck of which majority rows are drawn": "That is the very thing that averages away.",
+        "The random choice of majority rows": "That is exactly what averaging reduces.",
         "None: with enough bags there is no error": "Even the best boundary makes mistakes.",
     },
 )
@@ -295,7 +328,15 @@ quiz.ask(
     "There are 100,000 majority rows and 100 minority rows. How large is each kernel matrix?",
     right=("200 × 200", "A bag holds the minority, and as many majority rows."),
     wrong={
-        "100,100 × 100,100": "That is KELM's on all the rows, and what bags avoid.",
+        "100,100 × 100,100": "That is KELM's matrix on all the rows. Bags avoid it.",
         "100 × 100": "A bag holds that many rows of each class.",
+    },
+)
+quiz.ask(
+    "One minority row has a wrong label, and lies among the majority. What does SMOTE do?",
+    right=("It makes more wrong rows from it", "They lie between it and its minority neighbours."),
+    wrong={
+        "It skips that row, as an outlier": "SMOTE chooses every minority row equally often.",
+        "It changes that row's label to majority": "SMOTE only adds rows, and changes none.",
     },
 )

@@ -1,7 +1,9 @@
 """Lesson 09: overlap, and dropping a feature."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from dataclasses import replace
+from functools import cache, lru_cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +31,7 @@ from elmlab.teaching import (
 )
 
 FEATURES = ["x₁", "x₂", "x₃"]
-THIRD_FEATURES = ["wild noise", "wild noise, scaled", "even noise"]
+THIRD_FEATURES = ["heavy-tailed", "heavy-tailed, scaled", "uniform"]
 RULES = ["least_overlap", "most_overlap", "random"]
 
 
@@ -38,7 +40,7 @@ def with_third_feature(problem: Problem, kind: str, seed: int = 0) -> Problem:
     rng = np.random.default_rng(seed)
 
     def extended(X: np.ndarray) -> np.ndarray:
-        if kind == "even noise":
+        if kind == "uniform":
             return np.column_stack([X, rng.uniform(-1, 1, len(X))])
         return np.column_stack([X, 0.3 * rng.standard_cauchy(len(X))])
 
@@ -50,11 +52,25 @@ def with_third_feature(problem: Problem, kind: str, seed: int = 0) -> Problem:
     return Problem(X, problem.y, X_test, problem.y_test)
 
 
+def keeping_third_feature(edited: Problem, kind: str) -> Problem:
+    """Give each of the lesson's rows its original x₃, and a new or moved row the median."""
+    original = _original(kind)
+    x3_at = {(x1, x2): x3 for x1, x2, x3 in original.X.tolist()}
+    median = np.median(original.X[:, 2])
+    x3 = [x3_at.get(tuple(row), median) for row in edited.X.tolist()]
+    return replace(original, X=np.column_stack([edited.X, x3]), y=edited.y)
+
+
+@cache
+def _original(kind: str) -> Problem:
+    return with_third_feature(draw_problem(seed=0), kind)
+
+
 def draw_steps(figure: Figure) -> None:
     steps = [
-        "Draw a\nbalanced bag",
+        "Sample a\nbalanced bag",
         "Measure F2\nof each feature\non the bag",
-        "Drop the one\nof least F2",
+        "Drop the one\nof smallest F2",
         "Fit a KELM\nto the rest",
         "Take the\nsoft vote",
     ]
@@ -76,22 +92,23 @@ def ranges_scene(X: np.ndarray, y: np.ndarray) -> Scene:
     strips = []
     for name, values, (f1, f2, f3) in zip(FEATURES, X.T, measures, strict=True):
         strips.append(
-            _ranges(f"{name}:   F1 = {f1:.2f},   F2 = {f2:.2f},   F3 = {f3:.2f}", values, y)
+            _ranges(f"{name}:   F1 = {f1:.2f},   F2 = {f2:.3f},   F3 = {f3:.2f}", values, y)
         )
         strips[-1].facts = facts
     least = FEATURES[measures[:, 1].argmin()]
-    caption = f"F2 is the grey length over the whole range. In this bag it is least for {least}."
+    caption = f"F2 is the grey length divided by the whole range. Here {least} has the smallest F2."
     return Scene(strips, caption=caption)
 
 
 def _ranges(heading: str, values: np.ndarray, y: np.ndarray) -> Panel:
-    margin = 0.09 * np.ptp(values)  # for the figures at the ends
+    margin = 0.11 * np.ptp(values)  # for the figures at the ends
     x = Axis(limits=(values.min() - margin, values.max() + margin), ticks=[])
     panel = Panel(heading, x, Axis(limits=(-0.55, 1.55), ticks=["majority", "minority"]))
     ends = np.array([[values[y == label].min(), values[y == label].max()] for label in (0, 1)])
     low, high = ends[:, 0].max(), ends[:, 1].min()
     panel.boxes(low, max(low, high), label="shared range", opacity=0.2)
-    digits = 2 if np.ptp(values) > 1 else 3  # enough to work F2 out from
+    # Print enough decimals that F2, calculated from the printed ends, agrees with the title.
+    digits = next(n for n in count(2) if f"{_F2(*ends.round(n)):.3f}" == f"{_F2(*ends):.3f}")
     for label, (marker, colour, name) in enumerate(CLASSES):
         rows = np.flatnonzero(y == label)[np.argsort(values[y == label])]
         levels = label + (np.arange(len(rows)) % 5 - 2) * 0.18  # so that neighbours do not hide
@@ -104,7 +121,7 @@ def _ranges(heading: str, values: np.ndarray, y: np.ndarray) -> Panel:
 
 
 def drops_scene(problem: Problem, model: FSUBKELM) -> Scene:
-    """Return each bag's F2 for every feature, with a ring round the one that it drops."""
+    """Return each bag's F2 for every feature, with a ring around the one that it drops."""
     F2 = np.array([overlap_ratio(problem.X[bag], problem.y[bag]) for bag in model.bags_])
     numbers = np.arange(1, len(F2) + 1)
     panel = Panel("", Axis("bag", ticks=numbers), Axis("F2", (-0.08, 1.05), [0, 0.5, 1]))
@@ -127,7 +144,7 @@ def ten_bags(labels: tuple[int, ...], seed: int) -> tuple[list[np.ndarray], list
 
 
 class Member(NamedTuple):
-    """A KELM on a bag's rows and on some of the columns, with its heights α."""
+    """A KELM on a bag's rows and on some of the columns, with its coefficients α."""
 
     bag: np.ndarray
     columns: tuple[int, ...]
@@ -138,14 +155,14 @@ def members_outputs(
     points: np.ndarray, X: np.ndarray, members: Sequence[Member], sigma: float
 ) -> np.ndarray:
     """Return a column for each member. Those that keep the same features share one kernel."""
-    heights = np.zeros((len(X), len(members)))
+    coefficients = np.zeros((len(X), len(members)))
     for position, member in enumerate(members):
-        heights[member.bag, position] = member.alpha
+        coefficients[member.bag, position] = member.alpha
     outputs = np.empty((len(points), len(members)))
     for columns in {member.columns for member in members}:
         alike = [member.columns == columns for member in members]
-        rows = heights[:, alike].any(axis=1)
-        centres, alpha = X[rows][:, columns], heights[rows][:, alike]
+        rows = coefficients[:, alike].any(axis=1)
+        centres, alpha = X[rows][:, columns], coefficients[rows][:, alike]
         outputs[:, alike] = kernel_outputs(points[:, columns], centres, alpha, sigma)
     return outputs
 
@@ -174,10 +191,10 @@ def bag_beside_vote(
     right = boundary_panel(
         problem, vote_of(members), "the vote", facts=facts | {"bags that hold it": in_bags}
     )
-    left.takes_points = right.takes_points = True  # the lab gives each new row its noise
+    left.takes_points = right.takes_points = True  # the lab gives each new row its x₃
     assert right.scores
     caption = (
-        f"In turn, the bags drop {' '.join(dropped)}. Their vote scores {right.scores.gmean:.2f}, "
+        f"In order, the bags drop {' '.join(dropped)}. Their vote scores {right.scores.gmean:.2f}, "
         f"against {problem.scores(vote_of(undropped)).gmean:.2f} with no drop."
     )
     return Scene(left, right, caption=caption)
@@ -222,16 +239,16 @@ F2 = Exercise(
     random=_draw_classes,
     hint="The shared range runs from the higher of the minima to the lower of the maxima.",
     mistakes={
-        "Ranges that do not meet get a negative overlap. They share nothing.": (
+        "Ranges that do not meet get a negative overlap. It should be 0.": (
             lambda a, b: np.nan_to_num(_unguarded_F2(a, b), nan=1)
         ),
-        "Ranges that do not meet share nothing. You have measured the gap between them.": (
+        "Ranges that do not meet have an F2 of 0. You have measured the gap between them.": (
             lambda a, b: np.nan_to_num(abs(_unguarded_F2(a, b)), nan=1)
         ),
-        "A constant feature gives 0 / 0. It cannot tell the classes apart at all.": (
+        "A constant feature gives 0 / 0. Return 1 for it.": (
             lambda a, b: np.maximum(_unguarded_F2(a, b), 0)
         ),
-        "A constant feature gets 0, as if it parted the classes perfectly. It should get 1.": (
+        "A constant feature gets 0, as if it separated the classes perfectly. It should get 1.": (
             lambda a, b: np.nan_to_num(np.maximum(_unguarded_F2(a, b), 0))
         ),
         "Two cases are left: a negative overlap when the ranges do not meet, and 0 / 0.": (
@@ -243,7 +260,7 @@ F2 = Exercise(
         "Two constant classes can hold different values. Test the whole range.": (
             lambda a, b: 1 if np.ptp(a) == 0 and np.ptp(b) == 0 else _F2(a, b)
         ),
-        "Ranges that only touch share nothing. F2 is 1 when the whole range has no length.": (
+        "Ranges that only touch have an F2 of 0. F2 is 1 only if the whole range is 0.": (
             lambda a, b: 1 if _shared_length(a, b) == 0 else _F2(a, b)
         ),
     },
@@ -266,17 +283,17 @@ F3 = Exercise(
     random=_draw_classes,
     hint="Find the shared range, and then count the rows of both classes that lie outside it.",
     mistakes={
-        "That is the share inside the shared range.": lambda a, b: 1 - _F3(a, b),
+        "That is the fraction inside the shared range.": lambda a, b: 1 - _F3(a, b),
         "A row at an end of the shared range is inside it.": (
             lambda a, b: _outside(np.r_[a, b], a, b, margin=1e-9).mean()
         ),
-        "That counts distinct values. Rows that share a value each count.": (
+        "That counts distinct values. Count every row, even if its value repeats.": (
             lambda a, b: _outside(np.union1d(a, b), a, b).mean()
         ),
-        "That counts a class's distinct values. Rows that share a value each count.": (
+        "That counts a class's distinct values. Count every row, even if its value repeats.": (
             lambda a, b: _F3(np.unique(a), np.unique(b))
         ),
-        "That averages the two classes' shares. Count over all the rows together.": (
+        "That averages the two classes' fractions. Count over all the rows together.": (
             lambda a, b: (_outside(a, a, b).mean() + _outside(b, a, b).mean()) / 2
         ),
         "That is a number of rows. Divide it by the number of all the rows.": (
@@ -289,26 +306,26 @@ F1 = ByHand(
     "F1",
     25 / 6,
     working=(
-        "The means are 2 and 7, so the squared gap is 25. The variances are (1 + 1) / 2 = 1 and "
-        "(9 + 1 + 1 + 9) / 4 = 5. So F1 = 25 / 6."
+        "The means are 2 and 7, so the squared difference is 25. The variances are "
+        "(1 + 1) / 2 = 1 and (9 + 1 + 1 + 9) / 4 = 5. So F1 = 25 / 6."
     ),
     hint="A class's variance is the mean of the squared distances from that class's own mean.",
     mistakes={
-        "The gap between the means has not been squared.": 5 / 6,
+        "The difference of the means has not been squared.": 5 / 6,
         "Those variances divide by n − 1. Here they divide by n.": 25 / (2 + 20 / 3),
-        "Those are standard deviations below the line, and not variances.": 25 / (1 + 5**0.5),
-        "Those are sums of squares below the line. A variance is their mean.": 25 / 22,
+        "Your denominator has standard deviations, and not variances.": 25 / (1 + 5**0.5),
+        "Your denominator has sums of squares. A variance is their mean.": 25 / 22,
         "s² is the variance itself, so do not square it again.": 25 / 26,
     },
 )
 
 
 def _bags_that_drop_the_noise(outlier_in_row: int | None) -> int:
-    even = with_third_feature(draw_problem(seed=0), "even noise")
-    X = even.X.copy()
+    uniform = with_third_feature(draw_problem(seed=0), "uniform")
+    X = uniform.X.copy()
     if outlier_in_row is not None:
         X[outlier_in_row, 2] = 50
-    return FSUBKELM(random_state=0).fit(X, even.y).dropped_.count(2)
+    return FSUBKELM(random_state=0).fit(X, uniform.y).dropped_.count(2)
 
 
 def _noise_dropped() -> list[int]:
@@ -319,24 +336,24 @@ noise_dropped = Experiment(
     _noise_dropped,
     right=(
         "range",
-        "One value turned every bag's choice, since a minority row is in every bag. The feature "
-        "was as useless before as after. Only its whole range had changed.",
+        "One value changed every bag's choice, because a minority row is in every bag. The feature "
+        "was useless both times. Only its whole range changed.",
     ),
     wrong={
-        "usefulness": "The feature was pure noise both times, and yet the choice changed.",
-        "chance": "The bags were the same both times, and so was everything but one value.",
+        "usefulness": "The feature was pure noise both times, but the choice changed.",
+        "chance": "The bags were the same both times, and only one value changed.",
     },
-    hint="Copy the rows, and set `rows[-1, 2] = 50`. Then count with `model.dropped_.count(2)`.",
+    hint="Count with `model.dropped_.count(2)`. Between the fits, set `uniform.X[-1, 2] = 50`.",
     mistakes={
-        "Both fits saw the outlier. Change a copy of the rows. If you changed the original, run "
-        "the lesson's first cell again.": lambda: [_bags_that_drop_the_noise(-1)] * 2,
-        "Neither fit saw the outlier. Fit the second one to the changed copy.": (
+        "Both fits saw the outlier. Use `uniform`, which this cell makes again each time, and "
+        "count once before you change it.": lambda: [_bags_that_drop_the_noise(-1)] * 2,
+        "Neither fit saw the outlier. Change the value before the second fit.": (
             lambda: [_bags_that_drop_the_noise(None)] * 2
         ),
-        "Only some bags hold that row. Spoil the last row, which is a minority row.": (
+        "Only some bags hold that row. Change the last row, which is a minority row.": (
             lambda: [_bags_that_drop_the_noise(None), _bags_that_drop_the_noise(0)]
         ),
-        "The counts are the wrong way round. Give the one without the outlier first.": (
+        "The counts are in the wrong order. Give the one without the outlier first.": (
             lambda: _noise_dropped()[::-1]
         ),
     },
@@ -345,7 +362,7 @@ noise_dropped = Experiment(
 quiz = Quiz()
 quiz.ask(
     "One feature separates the classes, and the others overlap. Which does FS-UBKELM drop?",
-    right=("The perfect one", "Its F2 is zero, which is the least."),
+    right=("The perfect one", "Its F2 is zero, which is the smallest possible."),
     wrong={
         "The most overlapping one": "That is the control. Choudhary's rule does the opposite.",
         "None, since one is enough": "Each bag drops exactly one, whatever the values of F2.",
@@ -353,17 +370,17 @@ quiz.ask(
 )
 quiz.ask(
     "You add one extreme outlier to a feature. What happens to its F2?",
-    right=("It falls towards zero", "The whole range soars, and the shared one cannot."),
+    right=("It falls towards zero", "The whole range grows much more than the shared one."),
     wrong={
         "It barely changes": "F2 is made of minima and maxima, so one row can decide it.",
-        "It rises towards one": "That would take an outlier in each class, on the same side.",
+        "It rises towards one": "That would need an outlier in each class, on the same side.",
     },
 )
 quiz.ask(
-    "A rule for dropping a feature beats no drop. What shows that the rule itself deserves credit?",
+    "A rule for dropping a feature beats no drop. What shows that the rule is the cause?",
     right=("That it also beats a random drop", "That keeps the dropping, and removes the rule."),
     wrong={
-        "That it wins on more datasets": "Any drop at all might win on those too.",
+        "That it wins on more datasets": "Dropping any feature might win on those too.",
         "That it lowers the data's F2": "That describes the data, and not the classifier's score.",
     },
 )

@@ -5,9 +5,9 @@ import pandas as pd
 from sklearn.linear_model import Ridge
 
 
-def ridge(H, T, row_costs):
+def ridge(H, T, row_C):
     model = Ridge(alpha=1, fit_intercept=False)
-    return model.fit(H, T, sample_weight=row_costs * np.ones(len(H))).coef_.T
+    return model.fit(H, T, sample_weight=row_C * np.ones(len(H))).coef_.T
 
 
 def smallest_class(y):
@@ -25,7 +25,7 @@ def without_delta(H, T, beta, C):
 
 RIGHT = {
     "keep_rows": later_rows_win_ties,
-    # The slope of the square root, by a complex step.
+    # The derivative of the square root, by a complex step.
     "l21_weights": lambda loss, delta: np.sqrt(loss + delta + 1e-30j).imag / 1e-30,
     "next_beta": lambda H, T, beta, C: ridge(H, T, C / (np.square(T - H @ beta) + 1e-6)),
 }
@@ -44,4 +44,34 @@ WRONG = {
         (without_delta, "δ is missing"),
         (lambda H, T, beta, C: ridge(H, T, C), "plain ELM"),
     ],
+}
+
+
+def edit_both_labs(learner):
+    lab = learner.run_to("def iteration_lab")
+    learner.add_rows(lab, [0, 0.68, 0], [0, -0.1, 1])
+    for weighting, iteration in ("squared", 1), ("l21", 50):
+        learner.move(lab, weighting=weighting, iteration=iteration)
+        plane, _, heatmap = lab.scene.panels
+        assert [weight == "left out" for weight in plane.facts["weight"][-2:]] == [True, False]
+        for row in heatmap.marks[0].rows:
+            assert heatmap.facts["weight"][row][iteration - 1] == plane.facts["weight"][row]
+
+    lab = learner.run_to("def noise_lab")
+    for n in 120, 0, 60:
+        learner.move(lab, mislabelled=n)
+        assert f"of the {n} mislabelled" in lab.caption
+    learner.change_row(lab, -1, [0.2, 0.7, 0])
+    assert lab.scene.panels[0]["mislabelled"].x[-1] == 0.2
+    learner.change_row(lab, -1, None)
+    assert "of the 59 mislabelled" in lab.caption
+
+
+INVITATIONS = {
+    (
+        "Point at a cell of the heatmap",
+        "Play the iterations with each weighting",
+        "add a majority row on the arch",
+        "each new or moved majority row",
+    ): edit_both_labs
 }

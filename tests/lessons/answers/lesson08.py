@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from elmlab import UBKELM
-from elmlab.teaching import draw_problem
+from elmlab.teaching import best_rule, draw_problem
 
 
-def draw_bag(y, rng):
+def sample_bag(y, rng):
     shuffled = rng.permutation(len(y))
     seen = np.cumsum(np.eye(y.max() + 1)[y[shuffled]], axis=0)
     return shuffled[seen[range(len(y)), y[shuffled]] <= seen[-1].min()]
@@ -21,7 +21,7 @@ def positions_within_each_class(y, rng):
 
 
 @cache
-def share_left():
+def variance_ratio():
     """The first member of ten is the ensemble of one."""
     points, ones, tens = draw_problem(0).X_test[::10], [], []
     for seed, rows in enumerate(map(draw_problem, range(20))):
@@ -33,9 +33,9 @@ def share_left():
 
 RIGHT = {
     "number_of_bags": lambda y: len(UBKELM().fit(y[:, None], y).bags_),
-    "draw_bag": draw_bag,
+    "sample_bag": sample_bag,
     "majority_vote": lambda f: np.sign(f).sum(axis=0) + np.sign(f.sum(axis=0)) / 2 > 0,
-    "share_left": (share_left, "some"),
+    "variance_ratio": (variance_ratio, "some"),
 }
 
 WRONG = {
@@ -43,18 +43,47 @@ WRONG = {
         (lambda y: np.ceil(max(np.bincount(y)[:2]) / min(np.bincount(y)[:2])), "two classes only"),
         (lambda y: np.ceil(sorted(np.bincount(y))[-1] / sorted(np.bincount(y))[-2]), "expected"),
     ],
-    "draw_bag": [
+    "sample_bag": [
         (positions_within_each_class, "not within a class"),
-        (lambda y, rng: draw_bag(y, np.random.default_rng(0)), "never drawn"),
-        (lambda y, rng: [draw_bag(y, rng)], "flat"),
+        (lambda y, rng: sample_bag(y, np.random.default_rng(0)), "never chosen"),
+        (lambda y, rng: [sample_bag(y, rng)], "flat"),
+        (lambda y, rng: np.append([], sample_bag(y, rng)), "floats"),
     ],
     "majority_vote": [
         (lambda f: np.median(f, axis=0) > 0, "median"),
-        (lambda f: np.sign(f).sum(axis=0) + f.sum(axis=0) > 0, "overturn"),
+        (lambda f: np.sign(f).sum(axis=0) + np.sign(f.sum(axis=0)) / 2 >= 0, "exactly zero"),
+        (lambda f: np.sign(f).sum(axis=0) - np.sign(f.sum(axis=0)) / 2 > 0, "against the soft"),
+        (lambda f: np.sign(f).sum(axis=0) + f.sum(axis=0) > 0, "change the result"),
         (lambda f: np.sign(f).sum(axis=0) + f.mean(axis=0) / 100 > 0, "-900"),
     ],
-    "share_left": [
+    "variance_ratio": [
         ((lambda: 0.1, "all"), "same training rows"),
-        ((share_left, "all"), "would leave a tenth"),
+        ((variance_ratio, "all"), "would leave a tenth"),
     ],
+}
+
+
+def try_bad_widths_and_an_outlier(learner):
+    lab = learner.run_to("def bagging_lab")
+    learner.move(lab, bags=30, sigma=2.0**5, voting="majority", shown=30)
+    assert lab.scene.panels[1].scores.gmean < 0.7
+
+    def new_rows_among_the_majority():
+        rings = lab.scene.panels[0]["new minority rows"]
+        return np.sum(best_rule(np.c_[rings.x, rings.y]) < 0)
+
+    lab = learner.run_to("def oversampling_lab")
+    before = new_rows_among_the_majority()
+    learner.add_rows(lab, [0, -0.8, 1])
+    assert new_rows_among_the_majority() > before
+    learner.move(lab, n_new=0)
+    assert not len(lab.scene.panels[0]["new minority rows"].x)
+
+
+INVITATIONS = {
+    (
+        "Choose a bag",
+        "Move *new rows* down to zero",
+        "add a minority outlier",
+    ): try_bad_widths_and_an_outlier
 }

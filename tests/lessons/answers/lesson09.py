@@ -1,10 +1,12 @@
 """Lesson 09: answers found in another way, and answers that must be refused."""
 
+import re
+
 import numpy as np
 
 import elmlab
 from elmlab.teaching import draw_problem
-from support.lesson09 import with_third_feature
+from support.lesson09 import THIRD_FEATURES, with_third_feature
 
 
 def of_one_feature(measure):
@@ -17,12 +19,12 @@ def F3_over_distinct_values(a, b):
 
 
 def noise_dropped():
-    even = with_third_feature(draw_problem(0), "even noise")
-    spoilt = np.vstack([even.X[:-1], [*even.X[-1, :2], 50]])
-    bags = elmlab.UBKELM(random_state=0).fit(even.X, even.y).bags_
+    uniform = with_third_feature(draw_problem(0), "uniform")
+    with_outlier = np.vstack([uniform.X[:-1], [*uniform.X[-1, :2], 50]])
+    bags = elmlab.UBKELM(random_state=0).fit(uniform.X, uniform.y).bags_
     return [
-        sum(elmlab.overlap_ratio(X[bag], even.y[bag]).argmin() == 2 for bag in bags)
-        for X in (even.X, spoilt)
+        sum(elmlab.overlap_ratio(X[bag], uniform.y[bag]).argmin() == 2 for bag in bags)
+        for X in (uniform.X, with_outlier)
     ]
 
 
@@ -43,4 +45,47 @@ WRONG = {
         (F3_over_distinct_values, "distinct values"),
     ],
     "noise_dropped": [((noise_dropped, "usefulness"), "pure noise both times")],
+}
+
+
+def check_every_strip_by_hand(learner):
+    lab = learner.run_to("def ranges_lab")
+    for kind in THIRD_FEATURES:
+        for bag in range(1, 11):
+            learner.move(lab, third_feature=kind, bag=bag)
+            titled = [re.search(r"F2 = ([\d.]+)", strip.title)[1] for strip in lab.scene.panels]
+            assert len(set(titled)) == 3
+            for strip, F2 in zip(lab.scene.panels, titled, strict=True):
+                texts = [mark.texts[0] for mark in strip.marks if mark.kind == "text"]
+                ends = sorted(float(text.replace("−", "-")) for text in texts)
+                assert f"{(ends[2] - ends[1]) / (ends[3] - ends[0]):.3f}" == F2
+
+
+def edit_rows_and_follow_the_advice(learner):
+    lab = learner.run_to("def dropping_lab")
+    for kind in THIRD_FEATURES:
+        learner.reset_rows(lab)
+        learner.move(lab, third_feature=kind)
+        before = lab.scene.panels[0].facts["x₃"]
+        learner.change_row(lab, 0, None)
+        learner.add_rows(lab, [0, -0.8, 1])
+        assert lab.scene.panels[0].facts["x₃"].tolist() == [*before[1:], np.median(before)]
+
+    count = "FSUBKELM(random_state=0).fit(uniform.X, uniform.y).dropped_.count(2)"
+    too_early = f"uniform.X[-1, 2] = 50\nnoise_dropped = [{count}, {count}]"
+    advised = f"first = {count}\nuniform.X[-1, 2] = 50\nnoise_dropped = [first, {count}]"
+    learner.edit("conclusion = ...", 'conclusion = "range"')
+    learner.edit("noise_dropped = [..., ...]", too_early)
+    assert "count once before you change it" in learner.run_to("noise_dropped.check").message
+    learner.edit(too_early, advised)
+    assert learner.run_again("noise_dropped.check").status == "Correct"
+
+
+def both(learner):
+    check_every_strip_by_hand(learner)
+    edit_rows_and_follow_the_advice(learner)
+
+
+INVITATIONS = {
+    ("check one F2 by hand", "A row that you add or move", "count once before you change it"): both
 }
