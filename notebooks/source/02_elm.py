@@ -118,7 +118,7 @@ def neuron_lab(problem, neuron):
 LiveLab(
     neuron_lab,
     problem=controls.editable(problem),
-    neuron=controls.player("neuron j", range(1, 16), start=5),
+    neuron=controls.player("neuron j", range(1, 16), start=6),
     caption="Each neuron is a straight, smooth step. A weighted sum of such steps can have a curved boundary.",
 )
 

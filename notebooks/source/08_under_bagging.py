@@ -400,20 +400,21 @@ LiveLab(
     n_new=controls.slider("new rows", range(0, 271, 15), start=270),
     k=controls.slider("SMOTE's k", [1, 2, 3, 5, 10, 20, 29], start=5),
     sigma=controls.sigma_slider(),
-    caption="SMOTE puts new rows on lines between minority rows. Copies lie on the original rows.",
+    caption="SMOTE puts new rows on lines between minority rows. Copies lie on the original rows, and a larger ring means more copies.",
 )
 
 # %% [markdown]
 r"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-With the usual $k$, SMOTE's rows fill the gaps along the arch. G-mean rises from 0.66 with no new rows to
+With the usual $k$, SMOTE's rows lie along the arch. G-mean rises from 0.66 with no new rows to
 0.83 with 270. Copies give 0.84, and UBKELM gives 0.87.
 
 SMOTE assumes that the space between two minority neighbours belongs to the minority. It never looks at
 the majority. With the largest $k$, every minority row is a neighbour, so the lines cross the majority, and
-majority recall falls from 0.89 to 0.83. The same happens with an outlier: its neighbours are far away, so
-SMOTE puts minority rows among the majority.
+majority recall falls from 0.89 to 0.83. In this sample, minority recall gains more than that, so G-mean
+is 0.87. An outlier's neighbours are far away even with the usual $k$, so from it SMOTE also puts minority
+rows among the majority.
 
 At the smallest $\sigma$, copies do not help: G-mean stays at 0.67. The model follows the nearest row, and a
 copy is no nearer than its original. SMOTE's rows are in new places, and raise G-mean to 0.79.
@@ -437,8 +438,9 @@ claim(
     *(oversampled("copies").gmean, under_bagging_panel(problem, 0.5).scores.gmean),
 )
 claim("majority recall falls from 0.89 to 0.83", usual.majority_recall, every.majority_recall)
+claim("gains more than that, so G-mean is 0.87", every.gmean, every.gmean > usual.gmean)
 on_the_arch = [np.mean(best_rule(oversample(X[y == 1], 270, k, "SMOTE")) > 0) for k in (5, 29)]
-claim("fill the gaps along the arch", on_the_arch[0] > 0.85)
+claim("lie along the arch", on_the_arch[0] > 0.85)
 claim("the lines cross the majority", on_the_arch[1] < on_the_arch[0] - 0.15)
 for n_new in (0, 270):
     claim("G-mean stays at 0.67", oversampled("copies", n_new, sigma=2**-6).gmean)
