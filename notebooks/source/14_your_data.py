@@ -108,7 +108,8 @@ every column is scaled.
 ## Compare
 
 This is lesson 12's nested cross-validation, on a short list of methods. Set `methods` to `None` to try all of
-them, which takes minutes. If the smallest class has fewer than five rows, lower `N_FOLDS` to that number.
+them, which takes minutes. If the smallest class has only four rows, set `N_FOLDS = 4`. Three rows are too few for
+a comparison, but you can still fit a model below, with `METHOD = "AutoELM"`.
 
 First ask what the model will be used for. Shuffled folds assume that the rows are independent.
 If one patient has several rows, give the name of the patient column as `groups`. All the rows of a patient
@@ -177,8 +178,7 @@ with lesson.plain_messages():
     saved = Path("my-files/models", Path(chosen["path"].value).name + ".pkl")
     elmlab.save_model(model, saved)
     lesson.show(f"Fitted {method} to {len(data.y)} rows, and saved it as {saved.as_posix()}")
-    lesson.show(model.report_.attrs["obtained"])
-    lesson.show_table(model.report_)
+    lesson.show_report(model.report_)
 # %% [markdown]
 """
 ## Predict

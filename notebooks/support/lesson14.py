@@ -120,7 +120,7 @@ def check_source(table: pd.DataFrame | None, chosen: Mapping[str, Any]) -> pd.Da
         path, target = _source(chosen)
         raise ValueError(
             f"There is no comparison yet for {path!r} with the target {target!r}. "
-            "Run the cell under the heading Compare first."
+            "Run the cell under the heading Compare first, or name a method in METHOD."
         )
     return table
 
@@ -161,6 +161,13 @@ def show_table(table: pd.DataFrame) -> None:
     """Show a table to two decimals. A notebook would take "$5 to $9" in it for mathematics."""
     with pd.option_context("display.html.use_mathjax", False):
         display(table.round(2))
+
+
+def show_report(report: pd.DataFrame) -> None:
+    """Show a model's held-out scores. They are absent if a class is too small to measure them."""
+    if not report.empty:
+        show(report.attrs["obtained"])
+        show_table(report)
 
 
 class Stopped(Exception):

@@ -44,7 +44,8 @@ class Kernel:
 
     def compare(self, *edits):
         self.run("def read()")
-        self.run("elmlab.compare(", ("**validation)", "n_jobs=1, **validation)"), *edits)
+        quickly = [("**validation)", "n_jobs=1, **validation)"), (', "logistic", "forest"', "")]
+        self.run("elmlab.compare(", *quickly, *edits)
 
 
 @pytest.fixture(autouse=True)
@@ -138,20 +139,25 @@ def test_after_a_restart_the_last_cell_alone_writes_predictions_or_one_sentence(
     assert written["prediction"].tolist() == written["kind"].tolist()
 
 
-def test_a_class_of_three_rows_works_with_fewer_folds_and_never_uses_the_last_files_table(shown):
+def test_the_advice_for_a_tiny_class_works_and_the_last_files_table_is_never_used(shown):
     kernel = Kernel()
     kernel.upload("good.csv", CSV)
-    kernel.compare((', "logistic", "forest"', ""))
+    kernel.compare()
     assert "<th>seconds</th>" in shown[-1]["text/html"]
-    kernel.upload("rare.csv", b"size,kind\n" + b"1,a\n2,a\n3,a\n" * 6 + b"8,b\n9,b\n9,b\n")
+    three_rows = b"size,kind\n" + b"1,a\n2,a\n3,a\n" * 6 + b"8,b\n9,b\n9,b\n"
+    kernel.upload("rare.csv", three_rows)
     with pytest.raises(lesson14.Stopped, match=r"no comparison yet for 'my-files/rare\.csv'"):
         kernel.run("save_model")
-    with pytest.raises(lesson14.Stopped, match="fewer folds"):
+    with pytest.raises(lesson14.Stopped, match="has 3 rows"):
         kernel.compare()
     for later_cell in "plot_comparison", "save_model":
         with pytest.raises(lesson14.Stopped, match="no comparison yet"):
             kernel.run(later_cell)
-    kernel.compare(("N_FOLDS = 5", "N_FOLDS = 3"), (', "forest"', ""))
+    kernel.save()
+    kernel.run("save_model", ("METHOD = None", 'METHOD = "WELM"'))
+    assert "too small" in shown[-2]["text/plain"]
+    kernel.upload("four.csv", three_rows + b"8,b\n")
+    kernel.compare(("N_FOLDS = 5", "N_FOLDS = 4"))
     kernel.run("plot_comparison")
     kernel.run("save_model")
     assert list(kernel.names["model"].predict(pd.DataFrame({"size": [1, 9]}))) == ["a", "b"]

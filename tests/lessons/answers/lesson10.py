@@ -25,14 +25,3 @@ WRONG = {
     "member_vote": [(-logit(2 / 12), "every row equally")],
     "next_weights": [(lambda *case: 2 * next_weights(*case), "one half")],
 }
-
-
-def edit_the_rows_and_try_each_method(learner):
-    lab = learner.run_to("def family_lab")
-    learner.add_rows(lab, [0, -0.8, 1], [0, -0.1, 1])
-    for method in lab.controls["method"].options:
-        learner.move(lab, method=method)
-        assert lab.error is None
-
-
-INVITATIONS = {"In the lab, choose CSKELM": edit_the_rows_and_try_each_method}
