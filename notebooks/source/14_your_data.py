@@ -153,7 +153,7 @@ as one object, which accepts raw rows. The pipeline remembers each column's name
 and its categories. So a `2` that was a category in training is also a category in every later file.
 
 With two classes, you can also set the threshold. `miss_cost=20` says that a false negative costs as much as 20 false
-positives. `recall=0.9` asks the model to find that share of the rare class. The cell reports the recall and precision
+positives. `recall` is the share of the rare class that the model must find, such as $0.9$. The cell reports the recall and precision
 that the whole procedure reaches on held-out rows.
 
 `save_model` writes the pipeline with Python's `pickle`. There are two warnings.

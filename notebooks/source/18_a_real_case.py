@@ -459,7 +459,6 @@ claim(
 claim(
     "No ill patient lacks either of these two tests", ill[["log TSH", "FTI"]].notna().all(axis=None)
 )
-claim("hundreds of times the usual one", records["TSH"].max() > 200 * records["TSH"].median())
 mean = by_fold.mean()
 claim("WELM scores 0.79 against the rule's 0.75", mean["WELM"], mean["rule"])
 claim("It finds none for logistic regression either", (p_values[["WELM", "logistic"]] > 0.05).all())

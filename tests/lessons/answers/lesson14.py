@@ -60,7 +60,7 @@ INVITATIONS = {
         "Change the target to see",
         "give the name of the patient column as `groups`",
         "put its name in `METHOD`",
-        "`recall=0.9` asks",
+        "`recall` is the share",
         "put its path in `NEW_ROWS`",
     ): use_another_file_and_settings
 }
