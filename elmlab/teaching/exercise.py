@@ -345,7 +345,7 @@ class Goal(Task):
 
     Args:
         name: The variable that holds the lab.
-        measure: Gets the lab's `values()` as attributes, and returns a dict of scores to show.
+        measure: Gets the lab's `values()` and `scene` as attributes. Returns a dict of scores.
         reached: Gets the values and the scores as attributes, and says if the goal is met.
         start: The controls' values at first, by argument name.
         answer: Values that meet the goal, for the same controls.
@@ -376,7 +376,7 @@ class Goal(Task):
         """Say whether the lab, with its controls as they are now, meets the goal."""
         if not self.answer.keys() <= getattr(lab, "controls", {}).keys():
             return Feedback("Not yet", f"Give `check` the lab itself, which is `{self.name}`.")
-        values = lab.values()
+        values = {"scene": getattr(lab, "scene", None)} | lab.values()
         if all(lab.controls[key].value == value for key, value in self.start.items()):
             message = f"Move the lab's controls and run this cell again, {_OPTIONAL}"
             return Feedback("Not tried yet", message)

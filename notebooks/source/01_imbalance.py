@@ -221,11 +221,11 @@ claim("a G-mean of about 0.89", over_draws(lambda p, _: p.scores(best_rule).gmea
 
 # %% [markdown]
 """
-The dashed line belongs to the threshold $1/(1+r)$, which is the minority's fraction of the rows.
+The dashed line is the decision boundary for the threshold $1/(1+r)$, which is the minority's fraction of the rows.
 Put this threshold into the formula, and $r$ cancels: we predict "minority" wherever
 $p_1(x) > p_0(x)$, as if the classes were equally common. This rule has the highest possible
 **balanced accuracy**, which is the ordinary mean of the recalls, and very nearly the highest G-mean.
-At an overlap of 1, it has a G-mean of about 0.89. Later labs draw it as the "best boundary".
+At an overlap of 1, averaged over many random samples, it has a G-mean of about 0.89. Later labs draw it as the "best boundary".
 
 G-mean has a weakness. If the majority is huge, a high specificity still allows many false positives.
 We use G-mean because both papers do, and we report precision too.

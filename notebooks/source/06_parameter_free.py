@@ -355,8 +355,10 @@ claim("it rises here, and it did so in all 20 repetitions", J_rises[0] > 0, sum(
 """
 ## Lab: where it wins, and where it loses
 
-Now we add the mislabelled rows again. A cross marks each new or moved majority row that lies on the
-minority's side of the dashed line. This lab uses the papers' `weight_range=1`, whose neurons are nearly
+Now we add the mislabelled rows again. You can move or remove them, and their slider brings them back. A
+cross marks each added or moved majority row on the minority's side of the dashed line.
+
+This lab uses the papers' `weight_range=1`, whose neurons are nearly
 linear. Unless $C$ is huge, the boundary cannot bend around the mislabelled rows. It must either ignore
 them or lose the top of the arch.
 

@@ -124,8 +124,8 @@ r"""
 ## Lab: the width
 
 **Predict.** What does the kernel matrix look like when $\sigma$ is very small, and when it is very
-large? What happens to the decision boundary? With the class weights off, does the kernel solve the
-imbalance? Then add a minority row in a bottom corner. How large a region does it affect, at each width?
+large? What happens to the decision boundary? With the class weights off, does the model still
+find the minority? Then add a minority row in a bottom corner. How large a region does it affect, at each width?
 """
 
 
@@ -161,7 +161,7 @@ the whole plane. At the starting $C$ the model underfits, and the boundary is ne
 class weights, it predicts "majority" everywhere.
 
 At that $C$, with class weights and the original rows, the lab shows a G-mean of 0.68 at the far
-left, 0.88 at the starting width, and 0.67 at the far right. The kernel does not solve the imbalance:
+left, 0.88 at the starting width, and 0.67 at the far right. The kernel does not correct the imbalance:
 without class weights, G-mean at the starting width is 0.66. Features and weights are separate choices.
 
 **A limit of the computer.** A floating-point number below about $e^{-745}$ is rounded to zero. This is

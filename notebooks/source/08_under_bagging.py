@@ -175,7 +175,8 @@ hardly more than ten.
 
 At the largest $\sigma$, each member's boundary is nearly straight. The lines point in different
 directions, but none can follow the arch, and neither can their average. A vote reduces the errors that
-differ between members (variance). It keeps the error that they share (called the model's bias).
+differ between members, but it keeps the error that they share. Textbooks call the first part variance, and
+the second part bias. This is not the bias of a neuron.
 
 At the smallest $\sigma$, the soft vote is *worse* than one bag. An output falls so fast with
 distance that the member with the nearest row decides the sum alone. So the soft vote follows

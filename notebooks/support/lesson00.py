@@ -1,5 +1,7 @@
 """Lesson 00: how the workbook works."""
 
+from typing import Any
+
 import numpy as np
 
 from elmlab.teaching import ByHand, Exercise, Goal, Problem, Quiz, Scene, boundary_panel
@@ -33,13 +35,19 @@ imbalance_ratio = Exercise(
     },
 )
 
+
+def _ratio_on_screen(lab: Any) -> dict[str, float]:
+    classes = list(lab.scene.panels[0].facts["class"])
+    return {"imbalance_ratio": classes.count("majority") / classes.count("minority")}
+
+
 twenty_to_one = Goal(
     "rows",
-    measure=lambda lab: {"imbalance_ratio": 300 / lab.minority_rows},
+    measure=_ratio_on_screen,
     reached=lambda lab: lab.imbalance_ratio == 20,
     start={"minority_rows": 3},
     answer={"minority_rows": 15},
-    why="300 / 15 = 20. Many real datasets are as imbalanced as this, and some much more.",
+    why="Many real datasets are as imbalanced as this, and some much more.",
     hint="There are 300 majority rows. By what must you divide 300, to get 20?",
     mistakes={
         "That is 20 minority rows. The goal is 20 majority rows for each of them.": (

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from elmlab import class_densities, make_imbalanced
+from elmlab import class_densities
 from elmlab.teaching import (
     CLASSES,
     GREY,
@@ -121,10 +121,8 @@ three_scores = ByHand(
 
 
 def _lab_recalls(lab: Any) -> dict[str, float]:
-    X, y = make_imbalanced(6000, 6000 // lab.imbalance, spread=lab.overlap, random_state=0)
-    p0, p1 = class_densities(X, spread=lab.overlap).T
-    majority, minority = _recalls(y, p1 / (p1 + lab.imbalance * p0) > lab.threshold)
-    return {"minority_recall": minority, "majority_recall": majority}
+    scores = lab.scene.panels[0].scores
+    return {"minority_recall": scores.minority_recall, "majority_recall": scores.majority_recall}
 
 
 both_recalls = Goal(

@@ -101,9 +101,7 @@ two_outputs = ByHand(
 
 
 def _scores_at_the_threshold(lab: Any) -> dict[str, float]:
-    X, y = lab.problem.X, lab.problem.y
-    elm = ELM(n_hidden=50, C=2**8, weight_range=4, random_state=0).fit(X, y)
-    scores = lab.problem.scores_of(elm.decision_function(lab.problem.X_test) - lab.threshold)
+    scores = lab.scene.panels[0].scores
     return {"precision": scores.precision, "minority_recall": scores.minority_recall}
 
 

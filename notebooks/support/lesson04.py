@@ -116,9 +116,7 @@ equivalent_C = ByHand(
 
 
 def _exact_recalls(lab: Any) -> dict[str, float]:
-    class_C = {0: lab.C_minus, 1: lab.C_plus}
-    model = CCRELM(class_C=class_C, n_hidden=lab.L, weight_range=4, random_state=0)
-    scores = lab.problem.scores(model.fit(lab.problem.X, lab.problem.y))
+    scores = lab.scene.panels[0].scores
     return {"minority_recall": scores.minority_recall, "majority_recall": scores.majority_recall}
 
 

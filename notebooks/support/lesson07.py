@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.spatial.distance import cdist
 
-from elmlab import KELM, WKELM
 from elmlab.teaching import GREEN, PURPLE, Axis, Dice, Exercise, Goal, Panel, Problem, Quiz
 
 
@@ -130,8 +129,7 @@ weighted_alpha = Exercise(
 
 
 def _gmean_on_screen(lab: Any) -> dict[str, float]:
-    model = (WKELM if lab.class_weights else KELM)(C=lab.C, sigma=lab.sigma)
-    return {"gmean": round(lab.problem.scores(model.fit(lab.problem.X, lab.problem.y)).gmean, 2)}
+    return {"gmean": round(lab.scene.panels[0].scores.gmean, 2)}
 
 
 bend_a_wide_kernel = Goal(

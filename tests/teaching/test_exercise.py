@@ -57,6 +57,12 @@ def test_an_unknown_mistake_shows_the_first_input_that_fails(exercise):
     assert "costs = [ 4. 9. 16.]" in exercise.check(lambda c: c**2).details
 
 
+def test_the_input_that_fails_is_shown_whole():
+    exercise = Exercise(roots, cases=[(np.arange(60).reshape(6, 10) / 16,)], hint="")
+    details = exercise.check(lambda c: c).details
+    assert "..." not in details and "3.6875]], of shape (6, 10)" in details
+
+
 def test_a_near_miss_is_shown_with_enough_digits(exercise):
     assert "yours = [1.00001 0.00001]" in exercise.check(lambda c: c**0.5 + 1e-5).details
 

@@ -34,4 +34,18 @@ def add_rows_in_the_gap(learner):
     assert "1 of 3 exercises. Still to do: 1 (" in learner.run_to("tally(lesson)").message
 
 
-INVITATIONS = {("Add three minority rows", "Try a wrong answer first"): add_rows_in_the_gap}
+def edit_the_first_lab(learner):
+    learner.edit("make_imbalanced(300,", "make_imbalanced(600,")
+    lab = learner.run_to("def first_lab")
+    learner.move(lab, minority_rows=15)
+    assert "too high" in learner.run_to("twenty_to_one.check").message
+    learner.move(lab, minority_rows=30)
+    assert learner.run_again("twenty_to_one.check").status == "Correct"
+    learner.edit("make_imbalanced(600,", "make_imbalanced(300,")
+    learner.run_again("def first_lab")
+
+
+INVITATIONS = {
+    ("Add three minority rows", "Try a wrong answer first"): add_rows_in_the_gap,
+    "where you can edit it": edit_the_first_lab,
+}

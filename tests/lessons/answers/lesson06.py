@@ -72,6 +72,6 @@ INVITATIONS = {
         "Point at a cell of the heatmap",
         "Play the iterations with each weighting",
         "add a majority row on the arch",
-        "each new or moved majority row",
+        "You can move or remove them",
     ): edit_both_labs
 }
