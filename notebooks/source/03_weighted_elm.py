@@ -64,7 +64,7 @@ Plain ELM has $w_i = 1$. The **weighted ELM**, or WELM, gives all rows of a clas
 $$w_i = \frac{1}{N_c}.$$
 
 The weights of each class then sum to one, whatever its size. This is **scheme W1**. **Scheme W2** also
-multiplies the weight by $0.618$ in every class of more than average size. That number is the inverse
+multiplies the weight by $0.618$ in every class of more than average size. That number is the reciprocal
 of the golden ratio. It is the authors' choice, and is not derived.
 
 Training in which some errors count more is called **cost-sensitive learning**. That is why the

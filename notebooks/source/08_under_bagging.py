@@ -344,13 +344,13 @@ package `imbalanced-learn` offers both methods, as `RandomOverSampler` and `SMOT
 # %%
 def oversample(minority, n_new, k, method):
     """Return new minority rows. `method` is "SMOTE" or "copies"."""
-    first, second, u = np.random.default_rng(0).random((n_new, 3)).T  # each between 0 and 1
-    x = minority[(first * len(minority)).astype(int)]
+    pick_row, pick_neighbour, u = np.random.default_rng(0).random((n_new, 3)).T  # all in [0, 1)
+    x = minority[(pick_row * len(minority)).astype(int)]  # step 1
     if method == "copies" or len(minority) == 1:
         return x
-    nearest = cdist(x, minority).argsort(axis=1)[:, 1 : k + 1]  # column 0 is x itself
-    neighbour = minority[nearest[np.arange(n_new), (second * nearest.shape[1]).astype(int)]]
-    return x + u[:, None] * (neighbour - x)
+    nearest = cdist(x, minority).argsort(axis=1)[:, 1 : k + 1]  # column 0 would be x itself
+    chosen = nearest[np.arange(n_new), (pick_neighbour * nearest.shape[1]).astype(int)]  # step 2
+    return x + u[:, None] * (minority[chosen] - x)  # step 3
 
 
 def fit_with(new_rows, X, y, sigma):

@@ -24,11 +24,11 @@ imbalance_ratio = Exercise(
     random=lambda dice: (np.bincount(dice.labels(40)).tolist(),),
     hint="Python's `max` and `min` each take a list.",
     mistakes={
-        "That is the inverse: the ratio should grow as the minority gets smaller.": lambda counts: (
+        "That is the reciprocal: a smaller minority should give a larger ratio.": lambda counts: (
             min(counts) / max(counts)
         ),
         "The classes may come in any order.": lambda counts: counts[0] / counts[1],
-        "That divides the number of all rows by the smallest class. Use the largest class.": (
+        "Use the size of the largest class, and not the number of all rows.": (
             lambda counts: sum(counts) / min(counts)
         ),
         "`//` rounds the ratio down. Divide with `/`.": lambda counts: max(counts) // min(counts),

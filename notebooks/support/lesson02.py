@@ -39,9 +39,9 @@ def draw_network(figure: Figure) -> None:
         axes.plot([x, 8], [y, 0], color=GREEN, linewidth=2.2)
         weight = name.replace("h", r"\beta")
         axes.text(5.4, 0.65 * y + 0.2, weight, ha="center", va="bottom", fontsize=12)
-    for name, place in (inputs | neurons | {"$f(x)$": (8, 0)}).items():
-        axes.plot(*place, "o", markersize=33, markerfacecolor="#F0F0F0", markeredgecolor="black")
-        axes.text(*place, name, ha="center", va="center", fontsize=12)
+    for name, (x, y) in (inputs | neurons | {"$f(x)$": (8, 0)}).items():
+        axes.plot(x, y, "o", markersize=33, markerfacecolor="#F0F0F0", markeredgecolor="black")
+        axes.text(x, y, name, ha="center", va="center", fontsize=12)
     axes.text(4, -1.1, "⋮", ha="center", va="center", fontsize=14)
     for x, layer in [(0, "input layer"), (4, "hidden layer: L sigmoid neurons"), (8, "output")]:
         axes.text(x, 2.65, layer, ha="center", weight="bold")

@@ -260,11 +260,11 @@ def _next_beta(H: np.ndarray, T: np.ndarray, beta: np.ndarray, C: float) -> np.n
     return np.linalg.solve(np.eye(len(beta)) + A.T @ A, A.T @ B)
 
 
-def _step_with(row_C_of: Callable[[np.ndarray, float], np.ndarray]) -> Callable:
+def _step_with(choose_C: Callable[[np.ndarray, float], np.ndarray]) -> Callable:
     """Return a step that turns the losses and C into each row's C in its own way."""
 
     def step(H: np.ndarray, T: np.ndarray, beta: np.ndarray, C: float) -> np.ndarray:
-        weighted = H.T * row_C_of((H @ beta - T) ** 2, C)
+        weighted = H.T * choose_C((H @ beta - T) ** 2, C)
         return np.linalg.solve(np.eye(len(beta)) + weighted @ H, weighted @ T)
 
     return step

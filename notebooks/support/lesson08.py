@@ -299,7 +299,7 @@ variance_ratio: Experiment = Experiment(
         "That is how the output varies from point to point. Use `axis=0`, to go across fits.": (
             lambda: _refits(10).var() / _refits(1).var()
         ),
-        "That is the inverse. Divide the variance of ten bags by that of one.": (
+        "That is the reciprocal. Divide the variance of ten bags by that of one.": (
             lambda: 1 / variance_ratio.answer()
         ),
         "Those are standard deviations, and not variances.": lambda: variance_ratio.answer() ** 0.5,

@@ -10,7 +10,7 @@ RIGHT = {
 
 WRONG = {
     "imbalance_ratio": [
-        (lambda counts: min(counts) / max(counts), "the inverse"),
+        (lambda counts: min(counts) / max(counts), "the reciprocal"),
         (lambda counts: sorted(counts)[-1] / sorted(counts)[-2], "right on"),
         (lambda counts: round(max(counts) / min(counts)), "right on"),
     ],
@@ -29,7 +29,7 @@ def add_rows_in_the_gap(learner):
     learner.add_rows(lab, [-0.1, -0.7, 1], [0, -0.7, 1], [0.1, -0.7, 1])
     assert lab.scene.panels[0].scores.majority_recall < before.majority_recall
     learner.edit("return ...", "return min(counts) / max(counts)")
-    assert "the inverse" in learner.run_to("def imbalance_ratio").message
+    assert "the reciprocal" in learner.run_to("def imbalance_ratio").message
     learner.move(learner.names["rows"], minority_rows=15)
     assert "1 of 3 exercises. Still to do: 1 (" in learner.run_to("tally(lesson)").message
 
