@@ -1,5 +1,7 @@
 """Lesson 00: how the workbook works."""
 
+from typing import Any
+
 import numpy as np
 
 from elmlab.teaching import ByHand, Exercise, Goal, Problem, Quiz, Scene, boundary_panel
@@ -22,24 +24,30 @@ imbalance_ratio = Exercise(
     random=lambda dice: (np.bincount(dice.labels(40)).tolist(),),
     hint="Python's `max` and `min` each take a list.",
     mistakes={
-        "That is the inverse: the ratio should grow as the minority gets smaller.": lambda counts: (
+        "That is the reciprocal: a smaller minority should give a larger ratio.": lambda counts: (
             min(counts) / max(counts)
         ),
         "The classes may come in any order.": lambda counts: counts[0] / counts[1],
-        "That divides the number of all rows by the smallest class. Use the largest class.": (
+        "Use the size of the largest class, and not the number of all rows.": (
             lambda counts: sum(counts) / min(counts)
         ),
         "`//` rounds the ratio down. Divide with `/`.": lambda counts: max(counts) // min(counts),
     },
 )
 
+
+def _ratio_on_screen(lab: Any) -> dict[str, float]:
+    classes = list(lab.scene.panels[0].facts["class"])
+    return {"imbalance_ratio": classes.count("majority") / classes.count("minority")}
+
+
 twenty_to_one = Goal(
     "rows",
-    measure=lambda lab: {"imbalance_ratio": 300 / lab.minority_rows},
+    measure=_ratio_on_screen,
     reached=lambda lab: lab.imbalance_ratio == 20,
     start={"minority_rows": 3},
     answer={"minority_rows": 15},
-    why="300 / 15 = 20. Many real datasets are as imbalanced as this, and some much more.",
+    why="Many real datasets are as imbalanced as this, and some much more.",
     hint="There are 300 majority rows. By what must you divide 300, to get 20?",
     mistakes={
         "That is 20 minority rows. The goal is 20 majority rows for each of them.": (
