@@ -7,7 +7,8 @@
 **The question.** The two papers name several more methods. Must you learn each one from the start?
 
 No. Every method in this course is a weighted ridge regression. The methods differ in three choices:
-the **features**, the **sample weights**, and the *outer procedure* that calls the solver, if there is one.
+the **features**, the **sample weights**, and the *outer procedure* that calls the solver, if there
+is one.
 
 | Method | Features | Sample weights | Outer procedure | Lesson |
 |---|---|---|---|---|
@@ -74,11 +75,11 @@ show_source(CSKELM, CCRKELM)
 """
 ## A reduced kernel
 
-In UBKELM, a member never sees the rows outside its bag. The **under-bagging reduced-kernel
-weighted ELM**, or UBRKWELM, uses a bag differently. The bag's rows become **centres**, and the
-features of any row are its kernel similarities to those centres. So $H$ has all $N$ rows, but only one
-column for each centre. Each member learns from every row, with WELM's class weights, and still
-solves a small linear system.
+In UBKELM, a member never sees the rows outside its bag. The **under-bagging reduced-kernel weighted
+ELM**, or UBRKWELM, uses a bag differently. The bag's rows become **centres**, and the features of
+any row are its kernel similarities to those centres. So $H$ has all $N$ rows, but only one column
+for each centre. Each member learns from every row, with WELM's class weights, and still solves a
+small linear system.
 """
 
 # %%
@@ -103,20 +104,21 @@ show_source(UBRKWELM)
 r"""
 ## Boosting
 
-In bagging, the members are fitted independently. In **boosting**, they are fitted one after another,
-and each concentrates on the mistakes of the previous one. The **boosted weighted ELM**, or BWELM, is
-a form of the AdaBoost algorithm. It gives row $i$ a sample weight $D_i$, so that $c_i = C D_i$. At
-first, the rows of a class have equal weights, which sum to one half. Then, in each round:
+In bagging, the members are fitted independently. In **boosting**, they are fitted one after
+another, and each concentrates on the mistakes of the previous one. The **boosted weighted ELM**, or
+BWELM, is a form of the AdaBoost algorithm. It gives row $i$ a sample weight $D_i$, so that
+$c_i = C D_i$. At first, the rows of a class have equal weights, which sum to one half. Then, in
+each round:
 
 1. Fit an ELM, with a new random hidden layer.
-2. Find its weighted error $\varepsilon$: the sum of $D_i$ over the rows that it misclassifies. Its vote is
-   $v = \ln\big((1 - \varepsilon) / \varepsilon\big)$, which is larger for a better member.
+2. Find its weighted error $\varepsilon$: the sum of $D_i$ over the rows that it misclassifies. Its
+   vote is $v = \ln\big((1 - \varepsilon) / \varepsilon\big)$, which is larger for a better member.
 3. Multiply the weights of the correctly classified rows by $e^{-v}$.
 4. Rescale the weights of each class, so that they sum to one half again.
 
-Boosting can stop early. A member with $\varepsilon \ge 1/2$ is no better than random guessing, and its
-vote would be zero or negative. So that member is discarded, and the rounds stop. They also
-stop after a member that makes no mistake.
+Boosting can stop early. A member with $\varepsilon \ge 1/2$ is no better than random guessing, and
+its vote would be zero or negative. So that member is discarded, and the rounds stop. They also stop
+after a member that makes no mistake.
 
 For a new row, each member predicts $+1$ or $-1$. We multiply each prediction by its member's $v$,
 and take the sign of the sum.
@@ -149,8 +151,8 @@ Picture(
 # %% [markdown]
 """
 We asked for five rounds, and the picture has three. The weight collects on rows that no smooth
-decision boundary can classify correctly, so the error rises from 0.155 to 0.449. The fourth member's is 0.523.
-That is worse than guessing, so boosting stopped there.
+decision boundary can classify correctly, so the error rises from 0.155 to 0.449. The fourth
+member's is 0.523. That is worse than guessing, so boosting stopped there.
 """
 
 # %%
@@ -197,9 +199,10 @@ family_view
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-Not very different. On the original rows, the five G-means range from 0.82 to 0.88, and KELM's is 0.66. Their means over
-20 repetitions range from 0.83 to 0.87, against 0.63. Balancing the classes matters much,
-and the way of balancing matters little. That is not true at every setting, as the first exercise shows.
+Not very different. On the original rows, the five G-means range from 0.82 to 0.88, and KELM's is
+0.66. Their means over 20 repetitions range from 0.83 to 0.87, against 0.63. Balancing the classes
+matters much, and the way of balancing matters little. That is not true at every setting, as the
+first exercise shows.
 
 </details>
 """
@@ -243,8 +246,8 @@ claim("The fourth member's is 0.523", D[np.sign(H @ ridge(H, T, 2**8 * D)) != T]
 ## Real data, with and without a dropped feature
 
 Choudhary suggests applying lesson 09's feature selection before other methods too. `DropFeature` is
-that rule as a separate step, and scikit-learn's `make_pipeline` joins steps into one model. Here the
-rule sees all the training rows together, instead of one bag.
+that rule as a separate step, and scikit-learn's `make_pipeline` joins steps into one model. Here
+the rule sees all the training rows together, instead of one bag.
 """
 
 # %%
@@ -278,8 +281,9 @@ On `yeast4`, dropping a feature changes no balanced method's score by more than 
 
 ## Training time
 
-When the scores are this close, choose by training time. With $L$ hidden neurons, computing $A^\top A$ takes about $N L^2$
-operations. With a kernel, solving the system takes about $N^3$. Under-bagging solves $M$ systems, and each takes about $(2N_+)^3$.
+When the scores are this close, choose by training time. With $L$ hidden neurons, computing
+$A^\top A$ takes about $N L^2$ operations. With a kernel, solving the system takes about $N^3$.
+Under-bagging solves $M$ systems, and each takes about $(2N_+)^3$.
 
 The next cell times some fits on your computer, so your picture will differ a little from ours. Both
 axes are logarithmic. A power of $N$ is then a straight line, and a higher power is a steeper line.
@@ -296,8 +300,8 @@ Picture(
 """
 ## Exercises
 
-**1. Reach a goal.** In the lab, choose CSKELM. Find settings at which its class weights have no effect:
-its test G-mean must be within $0.02$ of plain KELM's. Then run this cell.
+**1. Reach a goal.** In the lab, choose CSKELM. Find settings at which its class weights have no
+effect: its test G-mean must be within $0.02$ of plain KELM's. Then run this cell.
 """
 
 # %%
@@ -316,8 +320,8 @@ lesson.member_vote.check(member_vote)
 
 # %% [markdown]
 """
-**3. Find the bug.** This function should return the sample weights for the next round. `wrong` is True
-for the rows that the member misclassified, and the labels are 0 and 1. Correct it.
+**3. Find the bug.** This function should return the sample weights for the next round. `wrong` is
+True for the rows that the member misclassified, and the labels are 0 and 1. Correct it.
 """
 
 
@@ -357,10 +361,10 @@ tally(lesson)
 
 ## Sources
 
-- Li, Kong, Lu, Wenyin and Yin, "Boosting Weighted ELM for Imbalanced Learning", *Neurocomputing*,
-  2014. This is not the Li of lesson 06. Choudhary calls the method BELM.
-- Choudhary names or cites UBRKWELM, CSKELM and BWELM without defining them. The definitions here are our
-  interpretation.
+- Li, Kong, Lu, Wenyin and Yin, "Boosting Weighted ELM for Imbalanced Learning",
+  *Neurocomputing*, 2014. This is not the Li of lesson 06. Choudhary calls the method BELM.
+- Choudhary names or cites UBRKWELM, CSKELM and BWELM without defining them. The definitions here
+  are our interpretation.
 
 Next: [11 · Reproducing the papers](11_reproducing.ipynb)
 """

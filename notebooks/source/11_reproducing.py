@@ -2,14 +2,15 @@
 """
 # 11 · Reproducing the papers: a claim can be checked
 
-**The question.** Each paper reports that its new method is better than the older ones. You have now built
-these methods. Do you get the same result?
+**The question.** Each paper reports that its new method is better than the older ones. You have now
+built these methods. Do you get the same result?
 
 In this lesson you run a paper's experiment on one dataset, and read our stored results for all the
-datasets. You learn two statistical tests, and use them to judge each claim. Then you see how much the
-way of reporting a score can change it.
+datasets. You learn two statistical tests, and use them to judge each claim. Then you see how much
+the way of reporting a score can change it.
 
-The first picture shows the main result. A **baseline** is an older method that a paper compares with its own.
+The first picture shows the main result. A **baseline** is an older method that a paper compares
+with its own.
 """
 
 # %%
@@ -35,20 +36,24 @@ Picture(
 
 # %% [markdown]
 """
-SV and MV are UBKELM's soft vote and majority vote. BWELM is a boosted WELM, from the optional lesson 10.
+SV and MV are UBKELM's soft vote and majority vote. BWELM is a boosted WELM, from the optional
+lesson 10.
 
 ## The paper protocol
 
-An evaluation **protocol** is the procedure that turns a method and a dataset into one score. Neither paper describes
-its protocol in full. This is our interpretation, which we call the **paper protocol**.
+An evaluation **protocol** is the procedure that turns a method and a dataset into one score.
+Neither paper describes its protocol in full. This is our interpretation, which we call the **paper
+protocol**.
 
-1. List the hyperparameter settings to try. The list is a **grid**, and trying them all is a **grid search**.
-2. Split the rows into five stratified folds. For each setting, train on four folds and test on the fifth, in turn.
+1. List the hyperparameter settings to try. The list is a **grid**, and trying them all is a **grid
+   search**.
+2. Split the rows into five stratified folds. For each setting, train on four folds and test on the
+   fifth, in turn.
 3. Repeat with new folds and new random hidden layers. Each repetition is a **run**.
 4. Average the test scores of each setting, and report the highest average.
 
-Li's grid has 11 values of $C$ and 20 of $L$. Here is one run for WELM on the small
-dataset `glass6`. `grid_scores` reuses work between settings, so the 1,100 fits are quick. Its column
+Li's grid has 11 values of $C$ and 20 of $L$. Here is one run for WELM on the small dataset
+`glass6`. `grid_scores` reuses work between settings, so the 1,100 fits are quick. Its column
 `point` numbers the settings.
 """
 
@@ -70,14 +75,14 @@ print(f"published: {stored.published:.2f}")
 The best setting of a single run is partly best by chance, so it tends to score above the mean of
 many runs. We return to this at the end.
 
-We did the same for every method and dataset, with 30 runs for Li and 10 for
-Choudhary, and stored the results. To repeat the work, type `elmlab reproduce li` or `elmlab reproduce choudhary` in a terminal,
-such as JupyterLab's. Each command makes three runs, which takes some minutes.
+We did the same for every method and dataset, with 30 runs for Li and 10 for Choudhary, and stored
+the results. To repeat the work, type `elmlab reproduce li` or `elmlab reproduce choudhary` in a
+terminal, such as JupyterLab's. Each command makes three runs, which takes some minutes.
 
 ## Lab: dataset by dataset
 
-**Predict.** Each green line goes from our lowest run to our highest. Will the published scores lie on those lines? On
-which datasets will the lines be longest?
+**Predict.** Each green line goes from our lowest run to our highest. Will the published scores lie
+on those lines? On which datasets will the lines be longest?
 """
 
 
@@ -103,11 +108,12 @@ Lab(
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-It depends on the method. For the baselines, the published score is above our best
-run in 39% of the cases. For the two proposed methods, it is above in 96%.
+It depends on the method. For the baselines, the published score is above our best run in 39% of the
+cases. For the two proposed methods, it is above in 96%.
 
-In Choudhary's table, the lines tend to be longer where the minority is smaller. `ecoli-0-1-3-7_vs_2-6` has 7 minority rows, so a
-test fold holds only one or two. A single false negative can then make that fold's G-mean zero.
+In Choudhary's table, the lines tend to be longer where the minority is smaller.
+`ecoli-0-1-3-7_vs_2-6` has 7 minority rows, so a test fold holds only one or two. A single false
+negative can then make that fold's G-mean zero.
 
 </details>
 """
@@ -151,8 +157,8 @@ claim(
 """
 ## Lab: which hyperparameter matters
 
-Li plots G-mean over the whole grid. The paper concludes that $L$ matters more than $C$, and that the best
-$C$ is below one.
+Li plots G-mean over the whole grid. The paper concludes that $L$ matters more than $C$, and that
+the best $C$ is below one.
 
 **Predict.** If that is true, will the bands of colour be horizontal or vertical?
 """
@@ -178,9 +184,10 @@ Lab(
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-If $L$ mattered more, the bands would be vertical. Mostly they are horizontal: $C$ matters more in 57 of the
-60 pictures. For the parameter-free ELM, the best $C$ is above one on 12 of the 12 datasets. On average,
-moving $C$ over its range changes its G-mean by 0.76, and moving $L$ changes it by 0.26.
+If $L$ mattered more, the bands would be vertical. Mostly they are horizontal: $C$ matters more in
+57 of the 60 pictures. For the parameter-free ELM, the best $C$ is above one on 12 of the 12
+datasets. On average, moving $C$ over its range changes its G-mean by 0.76, and moving $L$ changes
+it by 0.26.
 
 </details>
 """
@@ -204,21 +211,23 @@ claim("above one on 12 of the 12 datasets", (best_C > 0).sum(), len(best_C))
 r"""
 ## Could chance explain a difference?
 
-Take two methods' scores on $n$ datasets, and let $d$ hold the $n$ differences. A statistical test starts
-from the **null hypothesis**: the two methods are equally good. The **p-value** is the probability, if that
-hypothesis is true, of a difference at least as large as ours. By convention, we reject the null hypothesis
-if $p < 0.05$, and call the difference statistically **significant**.
+Take two methods' scores on $n$ datasets, and let $d$ hold the $n$ differences. A statistical test
+starts from the **null hypothesis**: the two methods are equally good. The **p-value** is the
+probability, if that hypothesis is true, of a difference at least as large as ours. By convention,
+we reject the null hypothesis if $p < 0.05$, and call the difference statistically **significant**.
 
-The **paired t-test** divides the mean difference $\bar d$ by its **standard error**, which says how much that mean varies by chance:
+The **paired t-test** divides the mean difference $\bar d$ by its **standard error**, which says how
+much that mean varies by chance:
 
 $$t = \frac{\bar d}{s / \sqrt{n}}.$$
 
-Here $s$ is the standard deviation of $d$, computed with $n - 1$ in the denominator. A $t$ far from zero gives a small
-$p$.
+Here $s$ is the standard deviation of $d$, computed with $n - 1$ in the denominator. A $t$ far from
+zero gives a small $p$.
 
-One unusual dataset can change a mean greatly, so **Wilcoxon's signed-rank test** uses ranks instead. Rank the
-differences by absolute value, with rank 1 for the smallest. Add the ranks of the positive differences, and separately those of the negative ones.
-$W$ is the smaller of the two sums, and a small $W$ gives a small $p$.
+One unusual dataset can change a mean greatly, so **Wilcoxon's signed-rank test** uses ranks
+instead. Rank the differences by absolute value, with rank 1 for the smallest. Add the ranks of the
+positive differences, and separately those of the negative ones. $W$ is the smaller of the two sums,
+and a small $W$ gives a small $p$.
 
 First we check Choudhary's calculation, using the paper's own table.
 """
@@ -243,11 +252,12 @@ print(
 
 # %% [markdown]
 """
-To three decimals, the paper's p-value is 0.005 too, and its $W$ is 3. So its tests follow from its table.
+To three decimals, the paper's p-value is 0.005 too, and its $W$ is 3. So its tests follow from its
+table.
 
 Now we apply the same tests to our measured scores. Each line compares one method with FS-UBKELM.
-`difference` is that method's G-mean minus FS-UBKELM's, times 100. The `drop-` methods are
-lesson 09's controls, which choose the dropped feature in other ways.
+`difference` is that method's G-mean minus FS-UBKELM's, times 100. The `drop-` methods are lesson
+09's controls, which choose the dropped feature in other ways.
 """
 
 # %%
@@ -260,8 +270,9 @@ tests.round(1).assign(**tests.filter(like="p by").map(lesson.as_p_value))
 
 # %% [markdown]
 """
-In the published table, FS-UBKELM leads all four baselines significantly. In our measurements, it leads none of them
-significantly, and it does not differ significantly from dropping a feature at random.
+In the published table, FS-UBKELM leads all four baselines significantly. In our measurements, it
+leads none of them significantly, and it does not differ significantly from dropping a feature at
+random.
 
 ## The claims, one by one
 
@@ -294,9 +305,10 @@ measured.mean().sort_values(ascending=False).round(3).to_frame("mean G-mean")
 | Choudhary: FS-UBKELM beats every baseline significantly | **does not hold** | it has 0.797, and UBKELM 0.806 |
 | Choudhary: the feature with the lowest F2 is the right one to drop | **inconclusive** | a random drop has 0.806, and the difference is not significant |
 
-"Does not hold" means *in our runs, with the method as we understand it*. We found no code by either paper's
-authors. Both papers copy their baseline scores from earlier papers. Both omit details that could
-matter, such as the folds and the scaling. Could a different protocol alone cause such a large gap?
+"Does not hold" means *in our runs, with the method as we understand it*. We found no code by either
+paper's authors. Both papers copy their baseline scores from earlier papers. Both omit details that
+could matter, such as the folds and the scaling. Could a different protocol alone cause such a large
+gap?
 """
 
 # %% tags=["claims"]
@@ -343,11 +355,13 @@ claim("a random drop has 0.806", mean["drop-random"])
 """
 ## The protocol ladder
 
-"We report the best result over the grid" can mean several things. Suppose that we keep the test score of every run,
-setting and fold. The table lists six ways to report them. From each line to the next, the test rows make more of the choices.
-The reported score then tends to be too high, which is called **selection bias**, or optimistic bias.
+"We report the best result over the grid" can mean several things. Suppose that we keep the test
+score of every run, setting and fold. The table lists six ways to report them. From each line to the
+next, the test rows make more of the choices. The reported score then tends to be too high, which is
+called **selection bias**, or optimistic bias.
 
-We call this list the **protocol ladder**. Each line is a **rung**, which is the word for one step of a ladder.
+We call this list the **protocol ladder**. Each line is a **rung**, which is the word for one step
+of a ladder.
 
 | Rung | Name | The test rows choose |
 |---|---|---|
@@ -358,7 +372,8 @@ We call this list the **protocol ladder**. Each line is a **rung**, which is the
 | 5 | a setting for each fold | the best setting of each fold |
 | 6 | each fold, best run | the best setting of each fold, and which run to report |
 
-In code, rungs 2 to 6 differ only in the order of `max` and `mean`. Here they are for three runs of WELM on `glass6`.
+In code, rungs 2 to 6 differ only in the order of `max` and `mean`. Here they are for three runs of
+WELM on `glass6`.
 """
 
 # %%
@@ -383,19 +398,20 @@ pd.Series(reports).round(2).to_frame("reported G-mean")
 
 # %% [markdown]
 """
-Every line uses the same fitted models. None of those models has become better at predicting new rows.
+Every line uses the same fitted models. None of those models has become better at predicting new
+rows.
 
 ## Lab: climb the ladder
 
 We defined these rungs first, and then measured them for every method and dataset of both papers.
-`elmlab reproduce ladder` repeats that. The picture shows means over a paper's datasets. It uses fewer runs than
-the tables above, so rung 2 differs a little from them.
+`elmlab reproduce ladder` repeats that. The picture shows means over a paper's datasets. It uses
+fewer runs than the tables above, so rung 2 differs a little from them.
 
-You choose one rung for the proposed method, and another for the baselines. That can really happen, when baseline scores
-are copied from a paper with a different protocol.
+You choose one rung for the proposed method, and another for the baselines. That can really happen,
+when baseline scores are copied from a paper with a different protocol.
 
-**Predict.** On which rung does the proposed method reach its published score? Is it still the best method
-when the baselines are on the same rung?
+**Predict.** On which rung does the proposed method reach its published score? Is it still the best
+method when the baselines are on the same rung?
 """
 
 
@@ -425,14 +441,15 @@ climb
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-On about rung 5. On lower rungs, both proposed methods stay below their published scores. On rung 5, FS-UBKELM is close to its published mean, and
-the parameter-free ELM has closed most of its gap.
+On about rung 5. On lower rungs, both proposed methods stay below their published scores. On rung 5,
+FS-UBKELM is close to its published mean, and the parameter-free ELM has closed most of its gap.
 
-But the baselines rise too. From rung 1 to rung 5, every
-method gains more than its paper's published lead. When all the methods are on the same rung, neither proposed method has even
-half of that lead.
+But the baselines rise too. From rung 1 to rung 5, every method gains more than its paper's
+published lead. When all the methods are on the same rung, neither proposed method has even half of
+that lead.
 
-Now put the proposed method on rung 5, and the baselines on rung 2. In both papers it leads them all.
+Now put the proposed method on rung 5, and the baselines on rung 2. In both papers it leads them
+all.
 
 </details>
 
@@ -446,10 +463,10 @@ by_rung.map("{:.3f}".format, na_action="ignore").fillna("")
 
 # %% [markdown]
 """
-This shows what a protocol *can* do. It is not evidence of what either paper's authors did. We do not
-know which rung they used. A detail of the method that we have misunderstood could explain the gap equally
-well. Even on rung 5, a single dataset's score is typically a few hundredths from the published one.
-The ladder does show that scores from two different protocols cannot be compared.
+This shows what a protocol *can* do. It is not evidence of what either paper's authors did. We do
+not know which rung they used. A detail of the method that we have misunderstood could explain the
+gap equally well. Even on rung 5, a single dataset's score is typically a few hundredths from the
+published one. The ladder does show that scores from two different protocols cannot be compared.
 """
 
 # %% tags=["claims"]
@@ -486,8 +503,8 @@ for paper, new in lesson.PROPOSED.items():
 """
 ## Exercises
 
-**1. Write it.** Write the last step of the paper protocol. `scores` has a row for each hyperparameter setting, and a
-column for each fold.
+**1. Write it.** Write the last step of the paper protocol. `scores` has a row for each
+hyperparameter setting, and a column for each fold.
 """
 
 
@@ -500,7 +517,8 @@ lesson.paper_score.check(paper_score)
 
 # %% [markdown]
 """
-**2. Write it.** Compute the paired $t$ for the scores `a` and `b`. It is positive when `a` has the higher mean.
+**2. Write it.** Compute the paired $t$ for the scores `a` and `b`. It is positive when `a` has the
+higher mean.
 """
 
 
@@ -527,8 +545,8 @@ lesson.wilcoxon_W.check(wilcoxon_W)
 
 # %% [markdown]
 """
-**4. By hand.** One run with three hyperparameter settings gives these test scores. What does rung 2 report,
-and what does rung 5 report? Give the two numbers as a list.
+**4. By hand.** One run with three hyperparameter settings gives these test scores. What does rung 2
+report, and what does rung 5 report? Give the two numbers as a list.
 
 | | fold 1 | fold 2 | fold 3 |
 |---|---|---|---|
@@ -544,8 +562,8 @@ lesson.two_rungs.check(two_rungs)
 
 # %% [markdown]
 """
-**5. Reach a goal.** In the ladder lab, choose Choudhary. Make FS-UBKELM's lead over the best baseline at least as large as
-the published lead. Do not use rung 6. Then run this cell.
+**5. Reach a goal.** In the ladder lab, choose Choudhary. Make FS-UBKELM's lead over the best
+baseline at least as large as the published lead. Do not use rung 6. Then run this cell.
 """
 
 # %%
@@ -573,7 +591,8 @@ tally(lesson)
 
 - Reproduce the baselines first. They show whether your protocol is close to the paper's.
 - Report the spread over runs, and test a difference before you believe it.
-- The way of selecting the best score can change it more than a new method does. Use one protocol for all methods.
+- The way of selecting the best score can change it more than a new method does. Use one protocol
+  for all methods.
 - A statistical test is only as reliable as the scores that it is given.
 - Report what you find. Never adjust a method or a seed to get closer to a published number.
 

@@ -2,15 +2,15 @@
 """
 # 12 · A fair comparison: tuning on test rows is optimistic
 
-**The question.** The paper protocol tries hundreds of hyperparameter settings, and reports the best test score.
-How much of that score is due to chance?
+**The question.** The paper protocol tries hundreds of hyperparameter settings, and reports the best
+test score. How much of that score is due to chance?
 
-In this lesson you measure that selection bias, and build a protocol without it. Then you compare the ELMs with
-other kinds of classifier.
+In this lesson you measure that selection bias, and build a protocol without it. Then you compare
+the ELMs with other kinds of classifier.
 
-We start with a problem in which there is nothing to learn. We take `glass2` and shuffle its labels, so that the
-features say nothing about them. No classifier can then expect to beat random guessing, whose two
-recalls are both one half.
+We start with a problem in which there is nothing to learn. We take `glass2` and shuffle its labels,
+so that the features say nothing about them. No classifier can then expect to beat random guessing,
+whose two recalls are both one half.
 """
 
 # %%
@@ -49,23 +49,24 @@ Picture(
 
 # %% [markdown]
 """
-Chance has two effects in this picture. First, the scores vary between settings, and the best of them has 0.66. Second, the
-whole histogram is shifted: 80 of the 100 settings score better than guessing. The settings are not independent trials.
-They share one shuffle and one split into folds, so they tend to be high or low together. Over the ten
-shuffles below, that count ranges from 0 to 80, with a mean of 41.
+Chance has two effects in this picture. First, the scores vary between settings, and the best of
+them has 0.66. Second, the whole histogram is shifted: 80 of the 100 settings score better than
+guessing. The settings are not independent trials. They share one shuffle and one split into folds,
+so they tend to be high or low together. Over the ten shuffles below, that count ranges from 0 to
+80, with a mean of 41.
 
 ## Nested cross-validation
 
-Lesson 02 gave the rule: rows that choose a hyperparameter setting cannot also test it. We can keep that rule and still
-test on every row, by using **nested cross-validation**.
+Lesson 02 gave the rule: rows that choose a hyperparameter setting cannot also test it. We can keep
+that rule and still test on every row, by using **nested cross-validation**.
 
 1. Split the rows into five **outer folds**, and hold one out.
 2. Split the other rows into three **inner folds**, and run the grid search on those.
 3. Train the best setting again, on all three inner folds. Score it once, on the held-out fold.
 4. Do that for each outer fold, and average the five scores.
 
-Any other step that learns from data, such as scaling, must also use only the training rows. When test rows influence
-a model in any way, that is a **leak**, or **data leakage**.
+Any other step that learns from data, such as scaling, must also use only the training rows. When
+test rows influence a model in any way, that is a **leak**, or **data leakage**.
 """
 
 # %%
@@ -77,8 +78,8 @@ Picture(
 
 # %% [markdown]
 """
-To compare protocols, we record the inner and outer scores of every setting. We make ten runs with the true
-labels, and ten with shuffled labels. Each of those ten uses a different shuffle.
+To compare protocols, we record the inner and outer scores of every setting. We make ten runs with
+the true labels, and ten with shuffled labels. Each of those ten uses a different shuffle.
 """
 
 
@@ -121,11 +122,11 @@ rungs = {
 """
 ## Lab: climb the ladder with nothing to learn
 
-A single run of the paper protocol is rung 3, so the lab starts there. To
-imitate a smaller grid, we take some of the settings at random, and average over 20 such selections.
+A single run of the paper protocol is rung 3, so the lab starts there. To imitate a smaller grid, we
+take some of the settings at random, and average over 20 such selections.
 
-**Predict.** With shuffled labels, how high can the reported score be? What does a larger grid do
-on rung 3, and on rung 1? Does it bring any real improvement with the true labels?
+**Predict.** With shuffled labels, how high can the reported score be? What does a larger grid do on
+rung 3, and on rung 1? Does it bring any real improvement with the true labels?
 """
 
 
@@ -162,16 +163,17 @@ LiveLab(
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-On rung 3, the score on shuffled labels rises from 0.43 to 0.59 as the grid grows. That looks better than guessing,
-although there is nothing to learn. On the top rung it reaches 0.77. The nested score does not rise: it ends at 0.40.
-It is below one half because a fold scores zero when none of its minority rows is found. With only one setting there is
-nothing to choose, so only the two rungs that select a run are still optimistic.
+On rung 3, the score on shuffled labels rises from 0.43 to 0.59 as the grid grows. That looks better
+than guessing, although there is nothing to learn. On the top rung it reaches 0.77. The nested score
+does not rise: it ends at 0.40. It is below one half because a fold scores zero when none of its
+minority rows is found. With only one setting there is nothing to choose, so only the two rungs that
+select a run are still optimistic.
 
-With the true labels, tuning does help: the nested score rises from 0.69 to 0.78. But rung 3
-reports 0.83, which is too high by 0.05. That is more than either paper's lead over its best baseline.
+With the true labels, tuning does help: the nested score rises from 0.69 to 0.78. But rung 3 reports
+0.83, which is too high by 0.05. That is more than either paper's lead over its best baseline.
 
-This is a hard case, with only 17 minority rows. More rows reduce the bias. So does averaging
-the runs before choosing, which is rung 2.
+This is a hard case, with only 17 minority rows. More rows reduce the bias. So does averaging the
+runs before choosing, which is rung 2.
 
 </details>
 """
@@ -231,8 +233,9 @@ Both papers compare ELMs only with other ELMs. In practice, you would also try t
 | `forest` | a balanced **random forest**: under-bagging, whose members are decision trees. A **decision tree** asks a series of yes-or-no questions, each about one feature |
 | `boosting` | **gradient boosting** with class weights: small decision trees, each fitted to the errors of the earlier ones |
 
-`elmlab.compare` makes two runs of nested cross-validation, with the same outer folds for every method.
-Here are six quick methods. You can add `"forest"` or `"boosting"` to the list, but they take longer.
+`elmlab.compare` makes two runs of nested cross-validation, with the same outer folds for every
+method. Here are six quick methods. You can add `"forest"` or `"boosting"` to the list, but they
+take longer.
 """
 
 # %%
@@ -250,26 +253,27 @@ Picture(
 
 # %% [markdown]
 r"""
-Here G-mean is computed for each fold and then averaged. It is therefore a little below the G-mean of the
-average recalls.
+Here G-mean is computed for each fold and then averaged. It is therefore a little below the G-mean
+of the average recalls.
 
 ## Why folds need a corrected test
 
-The verdict for each method comes from a t-test on its differences from the best method, $d_1, \dots, d_n$,
-one for each outer fold. Here $n = 10$, for two runs of $k = 5$ folds. Lesson 11's test would
-treat them as ten independent datasets. But they all come from one dataset, so they are correlated.
-The **corrected t-test** adds a term to the variance for this reason:
+The verdict for each method comes from a t-test on its differences from the best method,
+$d_1, \dots, d_n$, one for each outer fold. Here $n = 10$, for two runs of $k = 5$ folds. Lesson
+11's test would treat them as ten independent datasets. But they all come from one dataset, so they
+are correlated. The **corrected t-test** adds a term to the variance for this reason:
 
 $$t = \frac{\bar d}{s \sqrt{\dfrac{1}{n} + \dfrac{1}{k - 1}}}.$$
 
 <details><summary><b>Derivation</b>: the extra term (try each step on paper)</summary>
 
-Write $\mathbb{E}$ for the expected value: the average over all the datasets that might have been collected. Let $e_i$ be
-the deviation of $d_i$ from the true difference. Each has the variance $\mathbb{E}[e_i^2] = v$. Any two of
-them have the covariance $\mathbb{E}[e_i e_j] = \rho v$, where $\rho$ is their correlation.
+Write $\mathbb{E}$ for the expected value: the average over all the datasets that might have been
+collected. Let $e_i$ be the deviation of $d_i$ from the true difference. Each has the variance
+$\mathbb{E}[e_i^2] = v$. Any two of them have the covariance $\mathbb{E}[e_i e_j] = \rho v$, where
+$\rho$ is their correlation.
 
-**Step 1. The variance of the mean.** Square $\bar e = (e_1 + \dots + e_n)/n$, as for the ensemble in lesson
-08. There are $n$ squares, and $n(n - 1)$ products of two different deviations:
+**Step 1. The variance of the mean.** Square $\bar e = (e_1 + \dots + e_n)/n$, as for the ensemble
+in lesson 08. There are $n$ squares, and $n(n - 1)$ products of two different deviations:
 
 $$\mathbb{E}[\bar e^2] = \frac{n v + n(n - 1)\rho v}{n^2} = \frac{(1 - \rho)\,v}{n} + \rho v .$$
 
@@ -280,8 +284,8 @@ Expand the square, and use $\sum_i e_i = n \bar e$:
 
 $$(n - 1)\,s^2 = \sum_i (e_i - \bar e)^2 = \sum_i e_i^2 - n \bar e^2 .$$
 
-**Step 3. Its expected value.** By step 1, the right side has the expected value $n v - (1 - \rho) v - n \rho v$, which is
-$(n - 1)(1 - \rho) v$. So
+**Step 3. Its expected value.** By step 1, the right side has the expected value
+$n v - (1 - \rho) v - n \rho v$, which is $(n - 1)(1 - \rho) v$. So
 
 $$\mathbb{E}[s^2] = (1 - \rho)\,v .$$
 
@@ -293,20 +297,22 @@ $$\mathbb{E}[\bar e^2] = \mathbb{E}[s^2] \left( \frac{1}{n} + \frac{\rho}{1 - \r
 
 With $\rho = 0$, this is lesson 11's $s^2 / n$.
 
-**Step 5. A value for the correlation.** We cannot estimate $\rho$ from one dataset, so we need an assumption. Suppose that each
-row adds its own independent noise, and that $e_i$ is the mean noise of $m$ test rows. Then $v$ is one
-row's variance divided by $m$. If each test set is a random $1/k$ of the rows, two test sets have $m/k$ rows in
-common, on average. Only those rows contribute to $\mathbb{E}[e_i e_j]$, which is therefore $v/k$. So
+**Step 5. A value for the correlation.** We cannot estimate $\rho$ from one dataset, so we need an
+assumption. Suppose that each row adds its own independent noise, and that $e_i$ is the mean noise
+of $m$ test rows. Then $v$ is one row's variance divided by $m$. If each test set is a random $1/k$
+of the rows, two test sets have $m/k$ rows in common, on average. Only those rows contribute to
+$\mathbb{E}[e_i e_j]$, which is therefore $v/k$. So
 
 $$\rho = \frac{1}{k}, \qquad \frac{\rho}{1 - \rho} = \frac{1}{k - 1} .$$
 
-Steps 1 to 4 are exact, and step 5 is an approximation. The folds of one run have no test row in common.
-But they share most of their training rows, and our assumption ignores that.
+Steps 1 to 4 are exact, and step 5 is an approximation. The folds of one run have no test row in
+common. But they share most of their training rows, and our assumption ignores that.
 
 </details>
 
-We can check the formula by simulating that assumption. We make 4,000 datasets on which two methods are truly
-equal. To call their difference significant is a **type I error**. A correct test makes that error on about one dataset in twenty.
+We can check the formula by simulating that assumption. We make 4,000 datasets on which two methods
+are truly equal. To call their difference significant is a **type I error**. A correct test makes
+that error on about one dataset in twenty.
 """
 
 # %%
@@ -336,8 +342,9 @@ for test, factor in {"plain": 1 / n, "corrected": 1 / n + 1 / (k - 1)}.items():
 
 # %% [markdown]
 """
-The plain test makes it on 26% of them. The correction has a disadvantage: on one small dataset it has little
-**statistical power**, which means that it often misses a real difference. Here are both tests for the best and the worst method on our ten folds of `ecoli3`.
+The plain test makes it on 26% of them. The correction has a disadvantage: on one small dataset it
+has little **statistical power**, which means that it often misses a real difference. Here are both
+tests for the best and the worst method on our ten folds of `ecoli3`.
 """
 
 # %%
@@ -351,13 +358,13 @@ print(f"{best} against {worst}: plain p = {plain_p:.3f}, corrected p = {correcte
 """
 ## All the datasets
 
-The solution is to use more datasets. We have stored the same comparison for all 24 of the papers' datasets,
-and for 12 further ones. `elmlab reproduce nested` and `elmlab reproduce further` repeat the work. On each
-dataset the best method gets rank 1, the next gets rank 2, and so on. One unusual dataset has little effect on a
-method's **mean rank**.
+The solution is to use more datasets. We have stored the same comparison for all 24 of the papers'
+datasets, and for 12 further ones. `elmlab reproduce nested` and `elmlab reproduce further` repeat
+the work. On each dataset the best method gets rank 1, the next gets rank 2, and so on. One unusual
+dataset has little effect on a method's **mean rank**.
 
-AutoELM is this project's own method, from the optional lesson 13. It was developed on the papers' datasets,
-so its score on them may be optimistic. Only the further datasets test it fairly.
+AutoELM is this project's own method, from the optional lesson 13. It was developed on the papers'
+datasets, so its score on them may be optimistic. Only the further datasets test it fairly.
 """
 
 # %%
@@ -372,16 +379,18 @@ Picture(
 
 # %% [markdown]
 r"""
-On the papers' datasets, the large gap is between methods that ignore the imbalance and methods that handle it: ELM averages 0.64,
-and WELM 0.79. Most other differences are small. Logistic regression, with its linear boundary, has
-0.79. The forest, which is not tuned at all, has 0.80. Boosting is lower with 0.76, and the parameter-free ELM with 0.73.
-The order of the leading methods changes on the further datasets. The optional lesson 17 tests which ranks differ significantly.
+On the papers' datasets, the large gap is between methods that ignore the imbalance and methods that
+handle it: ELM averages 0.64, and WELM 0.79. Most other differences are small. Logistic regression,
+with its linear boundary, has 0.79. The forest, which is not tuned at all, has 0.80. Boosting is
+lower with 0.76, and the parameter-free ELM with 0.73. The order of the leading methods changes on
+the further datasets. The optional lesson 17 tests which ranks differ significantly.
 
 ## A score is not a probability
 
-Lesson 03 said that ELM's output $f$ estimates $2P(\text{minority} \mid x) - 1$. So it is natural
-to read $(f + 1) / 2$ as a probability. We can check that on the arch problem. We group the test rows by that
-number, and find the share of minority rows in each group. Each majority test row counts ten times, to match the imbalance in training.
+Lesson 03 said that ELM's output $f$ estimates $2P(\text{minority} \mid x) - 1$. So it is natural to
+read $(f + 1) / 2$ as a probability. We can check that on the arch problem. We group the test rows
+by that number, and find the share of minority rows in each group. Each majority test row counts ten
+times, to match the imbalance in training.
 """
 
 # %%
@@ -400,16 +409,17 @@ Picture(
 
 # %% [markdown]
 """
-WELM was trained as if the classes were equally common, so its outputs are right only for such data. The
-group just above its threshold has a stated probability of over one half, but in this picture 23% of it is minority.
-Every method that uses class weights or resampling has this bias. Use their outputs to rank rows, and do not report
-them as probabilities. Lesson 15 shows how to correct them.
+WELM was trained as if the classes were equally common, so its outputs are right only for such data.
+The group just above its threshold has a stated probability of over one half, but in this picture
+23% of it is minority. Every method that uses class weights or resampling has this bias. Use their
+outputs to rank rows, and do not report them as probabilities. Lesson 15 shows how to correct them.
 
 ## Exercises
 
-**1. Write it.** Make one SMOTE row. `x` is one of the rows of `minority`. Find the nearest other row, and move from `x`
-the fraction `u` of the way towards it. If several rows are equally near, use any of them. A second copy of `x`
-counts as another row. The real SMOTE chooses `u`, and one of several neighbours, at random.
+**1. Write it.** Make one SMOTE row. `x` is one of the rows of `minority`. Find the nearest other
+row, and move from `x` the fraction `u` of the way towards it. If several rows are equally near, use
+any of them. A second copy of `x` counts as another row. The real SMOTE chooses `u`, and one of
+several neighbours, at random.
 """
 
 
@@ -422,8 +432,8 @@ lesson.smote_row.check(smote_row)
 
 # %% [markdown]
 """
-**2. Write it.** Compute the corrected $t$. `d` holds the difference between two methods on each outer fold, so
-$n$ is `len(d)`. `k` is the number of folds in one run.
+**2. Write it.** Compute the corrected $t$. `d` holds the difference between two methods on each
+outer fold, so $n$ is `len(d)`. `k` is the number of folds in one run.
 """
 
 
@@ -436,8 +446,9 @@ lesson.corrected_t.check(corrected_t)
 
 # %% [markdown]
 """
-**3. Write it.** Compute each method's mean rank. `scores` has a row for each dataset and a column for each
-method. Methods with equal scores get the mean of their ranks: if two are equal best, both get $1.5$.
+**3. Write it.** Compute each method's mean rank. `scores` has a row for each dataset and a column
+for each method. Methods with equal scores get the mean of their ranks: if two are equal best, both
+get $1.5$.
 """
 
 
@@ -450,9 +461,9 @@ lesson.mean_ranks.check(mean_ranks)
 
 # %% [markdown]
 """
-**4. Experiment.** Can more runs repair the plain test? Use `simulated_folds` to measure its rate of type I errors
-for 5, 20 and 100 folds, and give the three rates as a list. Keep `k` at 5. Then say what happens to the rate as the number of folds grows: it `"falls"`,
-`"stays"` or `"rises"`.
+**4. Experiment.** Can more runs repair the plain test? Use `simulated_folds` to measure its rate of
+type I errors for 5, 20 and 100 folds, and give the three rates as a list. Keep `k` at 5. Then say
+what happens to the rate as the number of folds grows: it `"falls"`, `"stays"` or `"rises"`.
 """
 
 # %%
@@ -492,11 +503,11 @@ tally(lesson)
 - Cawley and Talbot, "On Over-fitting in Model Selection and Subsequent Selection Bias in
   Performance Evaluation", *Journal of Machine Learning Research*, 2010.
 - Nadeau and Bengio, "Inference for the Generalization Error", *Machine Learning*, 2003.
-- Chawla, Bowyer, Hall and Kegelmeyer, "SMOTE: Synthetic Minority Over-sampling Technique",
-  *Journal of Artificial Intelligence Research*, 2002.
+- Chawla, Bowyer, Hall and Kegelmeyer, "SMOTE: Synthetic Minority Over-sampling Technique", *Journal
+  of Artificial Intelligence Research*, 2002.
 
-Next: [13 · AutoELM](13_autoelm.ipynb) and [14 · Your own data](14_your_data.ipynb), which are optional, or
-[15 · Costs and probabilities](15_costs_and_probabilities.ipynb)
+Next: [13 · AutoELM](13_autoelm.ipynb) and [14 · Your own data](14_your_data.ipynb), which are
+optional, or [15 · Costs and probabilities](15_costs_and_probabilities.ipynb)
 """
 
 # %% tags=["claims"]

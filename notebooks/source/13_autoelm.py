@@ -4,9 +4,9 @@
 
 *This lesson is optional.*
 
-**The question.** Every model so far has had at least two hyperparameters, even the "parameter-free" one.
-With bad values the model fails, and a grid search on inner folds takes many fits. Can a model choose
-its own hyperparameters, in about the time of a few fits?
+**The question.** Every model so far has had at least two hyperparameters, even the "parameter-free"
+one. With bad values the model fails, and a grid search on inner folds takes many fits. Can a model
+choose its own hyperparameters, in about the time of a few fits?
 
 AutoELM is this project's attempt. It is in neither paper, and it is built from well-known parts.
 """
@@ -59,18 +59,20 @@ claim("depends on its hyperparameters", mean_gmean(AutoELM) > max(badly_set) + 0
 r"""
 ## Leave one out, without refitting
 
-When there are few minority rows, we want to train on as many of them as possible. The extreme case is **leave-one-out**
-cross-validation: $N$ folds of one row each. That seems to need $N$ fits, but ridge regression needs only one.
+When there are few minority rows, we want to train on as many of them as possible. The extreme case
+is **leave-one-out** cross-validation: $N$ folds of one row each. That seems to need $N$ fits, but
+ridge regression needs only one.
 
-Take lesson 03's solution, with $A = SH$. The outputs $f = H\beta$ are linear in the targets, so each
-row's output is a weighted sum of all the targets. The coefficient of its *own* target is the row's
-**leverage**. It is a diagonal entry of the **hat matrix**:
+Take lesson 03's solution, with $A = SH$. The outputs $f = H\beta$ are linear in the targets, so
+each row's output is a weighted sum of all the targets. The coefficient of its *own* target is the
+row's **leverage**. It is a diagonal entry of the **hat matrix**:
 
 $$p_i = \left[ A\,(I + A^\top A)^{-1} A^\top \right]_{ii}, \qquad 0 \le p_i < 1.$$
 
 Train a model without row $i$, and write $f_{-i}$ for its output at that row. Now add the row again,
-but with $f_{-i}$ as its target. Its residual is zero, so the model does not
-change. Compared with the full fit, only one target differs: it is $f_{-i}$ instead of $t_i$. So the output differs by $p_i$ times that change:
+but with $f_{-i}$ as its target. Its residual is zero, so the model does not change. Compared with
+the full fit, only one target differs: it is $f_{-i}$ instead of $t_i$. So the output differs by
+$p_i$ times that change:
 
 $$f_{-i} = f_i + p_i\,(f_{-i} - t_i), \qquad\text{so}\qquad f_{-i} = \frac{f_i - p_i\,t_i}{1 - p_i}.$$
 
@@ -101,33 +103,38 @@ print(f"Mean leverage: minority {p[y == 1].mean():.2f}, majority {p[y == 0].mean
 
 # %% [markdown]
 r"""
-Minority rows have far more leverage. They are few and have large weights, so each one pulls the model towards itself.
-That is why scores on the training rows are most optimistic for the minority.
+Minority rows have far more leverage. They are few and have large weights, so each one pulls the
+model towards itself. That is why scores on the training rows are most optimistic for the minority.
 
 ## The algorithm
 
-Leave-one-out is now so fast that we can try many models. For two classes, `AutoELM().fit`
-takes five steps.
+Leave-one-out is now so fast that we can try many models. For two classes, `AutoELM().fit` takes
+five steps.
 
-1. **Standardise** each feature, to mean zero and standard deviation one. First, any extreme outlier, such as
-   999999 among ages, is moved to the end of the ordinary range. Otherwise it would decide the scale.
-2. **Choose 200 centres** at random from the rows, taking the classes in turn. A row's new features are its kernel
-   similarities to the centres, transformed so that they approximate lesson 07's full kernel. These **Nyström
-   features** avoid the $N \times N$ matrix, so training time grows only in proportion to $N$.
-3. **Fit 88 candidates**, with WELM's class weights: two kernels, four widths, and eleven values of $C$. One
-   kernel is the RBF (Gaussian) kernel. The other is the **Laplacian kernel**. It adds the absolute
-   differences of the features instead of their squares, so one extreme feature has less effect.
-4. **Average the ten** with the lowest leave-one-out loss. The single best is partly best by chance, as in
-   lesson 12, and an average has lower variance, as in lesson 08.
-5. **Set the threshold** where the average has the highest leave-one-out G-mean, after a little smoothing.
+1. **Standardise** each feature, to mean zero and standard deviation one. First, any extreme
+   outlier, such as 999999 among ages, is moved to the end of the ordinary range. Otherwise it would
+   decide the scale.
+2. **Choose 200 centres** at random from the rows, taking the classes in turn. A row's new features
+   are its kernel similarities to the centres, transformed so that they approximate lesson 07's full
+   kernel. These **Nyström features** avoid the $N \times N$ matrix, so training time grows only in
+   proportion to $N$.
+3. **Fit 88 candidates**, with WELM's class weights: two kernels, four widths, and eleven values of
+   $C$. One kernel is the RBF (Gaussian) kernel. The other is the **Laplacian kernel**. It adds the
+   absolute differences of the features instead of their squares, so one extreme feature has less
+   effect.
+4. **Average the ten** with the lowest leave-one-out loss. The single best is partly best by chance,
+   as in lesson 12, and an average has lower variance, as in lesson 08.
+5. **Set the threshold** where the average has the highest leave-one-out G-mean, after a little
+   smoothing.
 
-The loss in step 4 is not G-mean, which jumps whenever one minority row crosses the threshold. It is the
-**squared hinge loss**, $\max(0,\, 1 - t f)^2$, averaged within each class and then over the classes. It
-equals the squared error, except that an output beyond its target has no loss.
+The loss in step 4 is not G-mean, which jumps whenever one minority row crosses the threshold. It is
+the **squared hinge loss**, $\max(0,\, 1 - t f)^2$, averaged within each class and then over the
+classes. It equals the squared error, except that an output beyond its target has no loss.
 
 ## Lab: which candidates it chooses
 
-The left panel shows each candidate's loss, where a paler colour is better. Each width is a multiple of the mean distance between centres.
+The left panel shows each candidate's loss, where a paler colour is better. Each width is a multiple
+of the mean distance between centres.
 
 **Predict.** Will the same ten candidates be chosen for every dataset?
 """
@@ -151,12 +158,13 @@ LiveLab(
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-No. The classes of `haberman` overlap heavily, and it gets a small C. Those of `new-thyroid1` are nearly
-separate, and it gets a far larger one. No candidate is chosen for all five datasets, so no fixed
-default would suit them all.
+No. The classes of `haberman` overlap heavily, and it gets a small C. Those of `new-thyroid1` are
+nearly separate, and it gets a far larger one. No candidate is chosen for all five datasets, so no
+fixed default would suit them all.
 
-For each kernel, look at the largest width. It gives the smoothest model, so it tends to need a larger C to fit
-the same pattern. On these five datasets, its best C is never below that of a smaller width.
+For each kernel, look at the largest width. It gives the smoothest model, so it tends to need a
+larger C to fit the same pattern. On these five datasets, its best C is never below that of a
+smaller width.
 
 </details>
 """
@@ -196,18 +204,21 @@ claim("Minority rows have far more leverage", p[y == 1].mean() > 3 * p[y == 0].m
 """
 ## More than two classes
 
-With $m$ classes there are $m$ outputs. Each has the target $+1$ for its own class and $-1$ for all the
-others, which is called **one-vs-rest**. So far, we have predicted the class with the largest output. That rule has a weakness. It is easiest to
-see with a linear model, whose features are only $x_1$, $x_2$ and a constant.
+With $m$ classes there are $m$ outputs. Each has the target $+1$ for its own class and $-1$ for all
+the others, which is called **one-vs-rest**. So far, we have predicted the class with the largest
+output. That rule has a weakness. It is easiest to see with a linear model, whose features are only
+$x_1$, $x_2$ and a constant.
 
-The lab also tries another rule. A **combiner** is a second classifier that takes all $m$ outputs as its features, and predicts the class.
-This method is called **stacking**. Our combiner is a logistic regression with class
-weights. It trains on the leave-one-out outputs, because they are like the outputs for new rows.
+The lab also tries another rule. A **combiner** is a second classifier that takes all $m$ outputs as
+its features, and predicts the class. This method is called **stacking**. Our combiner is a logistic
+regression with class weights. It trains on the leave-one-out outputs, because they are like the
+outputs for new rows.
 
 ## Lab: the class in the middle
 
-**Predict.** Three well separated classes lie on a line, and their class weights are balanced. What recall does the
-largest output give for the middle class? What happens if you lift that class off the line?
+**Predict.** Three well separated classes lie on a line, and their class weights are balanced. What
+recall does the largest output give for the middle class? What happens if you lift that class off
+the line?
 """
 
 
@@ -245,25 +256,26 @@ middle_lab
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-With no lift, the recall is only 0.08. The output for that class would have to be high in the
-middle and low on both sides, and a linear function cannot do that. So it is almost constant, and nearly everywhere one of the other two outputs
-is higher. This is called **masking**, and class weights do not prevent it.
+With no lift, the recall is only 0.08. The output for that class would have to be high in the middle
+and low on both sides, and a linear function cannot do that. So it is almost constant, and nearly
+everywhere one of the other two outputs is higher. This is called **masking**, and class weights do
+not prevent it.
 
 But the outputs do show where the class is: it is where the other two are about equal. The combiner
-learns that, and its recall is 0.99. Lift the class by 0.3, and its output can rise with $x_2$. Then the
-largest output has a recall of 0.93.
+learns that, and its recall is 0.99. Lift the class by 0.3, and its output can rise with $x_2$. Then
+the largest output has a recall of 0.93.
 
 </details>
 
-A kernel model is not linear, so it suffers less from masking. But a thin class between two others still needs
-a narrow peak in its output, and a smooth model has none. In the dataset `balance`, a weighing scale tips left, tips
-right or, rarely, stays level. The level class is such a thin class.
+A kernel model is not linear, so it suffers less from masking. But a thin class between two others
+still needs a narrow peak in its output, and a smooth model has none. In the dataset `balance`, a
+weighing scale tips left, tips right or, rarely, stays level. The level class is such a thin class.
 
 So with more than two classes, AutoELM changes three of its steps.
 
-- In step 1, it divides each feature by its standard deviation *within* the classes. A feature that separates many
-  classes has a large overall standard deviation. Dividing by that would make the gaps between its classes smaller than the noise in the
-  other features.
+- In step 1, it divides each feature by its standard deviation *within* the classes. A feature that
+  separates many classes has a large overall standard deviation. Dividing by that would make the
+  gaps between its classes smaller than the noise in the other features.
 - In step 2, it chooses 400 centres, because more classes must share them.
 - In step 5, a combiner replaces the threshold.
 
@@ -301,9 +313,9 @@ claim(
 """
 ## Does it work?
 
-We designed AutoELM by trying ideas on some datasets, and keeping those that helped. That is also tuning,
-so its scores on those **development datasets** may be optimistic. We named other datasets, from other
-sources, in advance, and held them out until the design was final. Every score here is a
+We designed AutoELM by trying ideas on some datasets, and keeping those that helped. That is also
+tuning, so its scores on those **development datasets** may be optimistic. We named other datasets,
+from other sources, in advance, and held them out until the design was final. Every score here is a
 mean over datasets and folds, from lesson 12's nested cross-validation.
 
 With two classes, it was developed on the papers' 24 datasets. Another 12 datasets were held out.
@@ -322,14 +334,15 @@ lesson.side_by_side(ranks, [*methods, "FSUBKELM"])
 
 # %% [markdown]
 """
-Of all the methods that were run, AutoELM has the best mean and the best mean rank on both groups of datasets. But its lead
-over the next method is small: 0.008 in development, and 0.003 on the held-out datasets.
-New random folds can change a method's mean by more than that. A fair summary is that it does as
-well as the best tuned methods, with no grid search, and in less than half the forest's time.
+Of all the methods that were run, AutoELM has the best mean and the best mean rank on both groups of
+datasets. But its lead over the next method is small: 0.008 in development, and 0.003 on the
+held-out datasets. New random folds can change a method's mean by more than that. A fair summary is
+that it does as well as the best tuned methods, with no grid search, and in less than half the
+forest's time.
 
-With more classes, about 50 designs were tried on 17 real datasets and some simulated ones. Results for six of those
-datasets are stored here: `balance`, `contraceptive`, `hayes-roth`, `movement_libras`, `newthyroid`
-and `tae`. Another seven were held out, and scored once.
+With more classes, about 50 designs were tried on 17 real datasets and some simulated ones. Results
+for six of those datasets are stored here: `balance`, `contraceptive`, `hayes-roth`,
+`movement_libras`, `newthyroid` and `tae`. Another seven were held out, and scored once.
 """
 
 # %%
@@ -338,18 +351,18 @@ lesson.side_by_side(many_ranks, methods)
 
 # %% [markdown]
 """
-AutoELM has the best mean in both groups. Here is a harder test. On each dataset, look at the results of
-the forest, boosting and logistic regression, and take the best. AutoELM is 0.023 ahead of that in
-development, but only 0.004 on the held-out datasets.
+AutoELM has the best mean in both groups. Here is a harder test. On each dataset, look at the
+results of the forest, boosting and logistic regression, and take the best. AutoELM is 0.023 ahead
+of that in development, but only 0.004 on the held-out datasets.
 
-Even that small lead comes from one dataset, `cleveland`. There every
-method scores under 0.15, because one class with zero recall makes a fold's G-mean zero. On the other
-six it is 0.006 behind. Trust the held-out datasets: AutoELM is about equal to that best rival, and not better.
+Even that small lead comes from one dataset, `cleveland`. There every method scores under 0.15,
+because one class with zero recall makes a fold's G-mean zero. On the other six it is 0.006 behind.
+Trust the held-out datasets: AutoELM is about equal to that best rival, and not better.
 
 ## Lab: where it loses
 
-**Predict.** With two classes, AutoELM is better than the forest on average. On how many of the 36 datasets is
-it worse? With more classes, will logistic regression beat it anywhere?
+**Predict.** With two classes, AutoELM is better than the forest on average. On how many of the 36
+datasets is it worse? With more classes, will logistic regression beat it anywhere?
 """
 
 
@@ -376,8 +389,8 @@ Lab(
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
 It is worse on 9 of them. The largest gap is on `glass4`, at 0.09, and the next is on
-`ecoli-0-1-3-7_vs_2-6`. Those have 13 and 7 minority rows. A likely cause is that AutoELM chooses its
-candidates and its threshold from so few rows, while the forest is not tuned at all.
+`ecoli-0-1-3-7_vs_2-6`. Those have 13 and 7 minority rows. A likely cause is that AutoELM chooses
+its candidates and its threshold from so few rows, while the forest is not tuned at all.
 
 With more classes, logistic regression is clearly ahead only on `flare`, by 0.03. With its linear
 decision boundaries, it is far behind AutoELM on `vowel`.
@@ -389,14 +402,14 @@ Each of the other methods also wins somewhere. So start with AutoELM, and then r
 
 # %% [markdown]
 """
-AutoELM has three more limits. A problem with a very detailed decision boundary may need more centres
-than it uses. Its memory grows with the number of rows times the number of classes. And, as with every method that uses class weights, its
-outputs are not probabilities.
+AutoELM has three more limits. A problem with a very detailed decision boundary may need more
+centres than it uses. Its memory grows with the number of rows times the number of classes. And, as
+with every method that uses class weights, its outputs are not probabilities.
 
 ## Exercises
 
-**1. By hand.** A minority row has an output of $0.6$, so it is classified correctly. Its leverage is
-$0.75$. What would its output be if the model were trained without it?
+**1. By hand.** A minority row has an output of $0.6$, so it is classified correctly. Its leverage
+is $0.75$. What would its output be if the model were trained without it?
 """
 
 # %% tags=["claims"]
@@ -460,7 +473,8 @@ lesson.unseen.check(unseen)
 
 # %% [markdown]
 """
-**2. Write it.** Compute the leverages of all the rows. `H` is the hidden layer's output, and `row_C` holds $C$ times each row's weight.
+**2. Write it.** Compute the leverages of all the rows. `H` is the hidden layer's output, and
+`row_C` holds $C$ times each row's weight.
 """
 
 
@@ -473,7 +487,8 @@ lesson.leverages.check(leverages)
 
 # %% [markdown]
 """
-**3. Write it.** Turn the outputs of one fit into leave-one-out outputs. Try not to look at the formula above.
+**3. Write it.** Turn the outputs of one fit into leave-one-out outputs. Try not to look at the
+formula above.
 """
 
 
@@ -486,8 +501,8 @@ lesson.leave_one_out.check(leave_one_out)
 
 # %% [markdown]
 """
-**4. Write it.** Compute the loss by which AutoELM ranks its candidates. The targets are ±1, and both
-classes have rows.
+**4. Write it.** Compute the loss by which AutoELM ranks its candidates. The targets are ±1, and
+both classes have rows.
 """
 
 
@@ -500,9 +515,10 @@ lesson.balanced_hinge.check(balanced_hinge)
 
 # %% [markdown]
 """
-**5. Find the bug.** This function should return each feature's standard deviation within the classes. For each row, take its
-deviation from the mean of its class. The result is the root mean square of those deviations, over all the rows. The labels start at
-zero. With a single feature, the function is right. Correct it.
+**5. Find the bug.** This function should return each feature's standard deviation within the
+classes. For each row, take its deviation from the mean of its class. The result is the root mean
+square of those deviations, over all the rows. The labels start at zero. With a single feature, the
+function is right. Correct it.
 """
 
 
@@ -538,7 +554,8 @@ tally(lesson)
 
 - Ridge regression gives its exact leave-one-out outputs from one fit.
 - AutoELM uses them to choose and average candidates, and to set its threshold.
-- Predicting the largest of several outputs can mask a class. A combiner uses all the outputs together.
+- Predicting the largest of several outputs can mask a class. A combiner uses all the outputs
+  together.
 - AutoELM is a good first model, but it is not the best on every dataset.
 - Designing a method is a kind of tuning, so it also needs held-out data.
 

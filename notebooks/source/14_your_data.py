@@ -4,14 +4,15 @@
 
 *This lesson is optional. It builds on lesson 12.*
 
-**The question.** You have a spreadsheet in which one class is rare. What do you do, from start to end?
+**The question.** You have a spreadsheet in which one class is rare. What do you do, from start to
+end?
 
 There are six steps: read, inspect, compare, choose, save and predict. The lesson uses an example
-until you give it a file of your own. The example describes abalone, a kind of sea snail. The task is to
-find the few old ones.
+until you give it a file of your own. The example describes abalone, a kind of sea snail. The task
+is to find the few old ones.
 
-Your file needs a row for each case, a column for each feature, and one column of class labels.
-That column is called the **target**. The file can be CSV or similar text, an Excel workbook, or a KEEL,
+Your file needs a row for each case, a column for each feature, and one column of class labels. That
+column is called the **target**. The file can be CSV or similar text, an Excel workbook, or a KEEL,
 ARFF or LIBSVM file. It stays on the computer that runs this notebook.
 """
 
@@ -28,15 +29,15 @@ lesson.write_examples()  # into the folder my-files, beside this notebook
 """
 ## Read and inspect
 
-Type a path and press Enter, or press **Upload**, which copies your file into `my-files`. Then choose
-the target. The lesson remembers both, even after a restart.
+Type a path and press Enter, or press **Upload**, which copies your file into `my-files`. Then
+choose the target. The lesson remembers both, even after a restart.
 
 If nothing happens when you upload, the file is too large for the button. The limit is 200 MB under
-`elmlab start`, but only 10 MB in most other installations of Jupyter. Drag the file into `my-files` in the file
-browser instead, and type its path.
+`elmlab start`, but only 10 MB in most other installations of Jupyter. Drag the file into `my-files`
+in the file browser instead, and type its path.
 
-The picture shows the class sizes, and lesson 09's Fisher's ratio for the best numeric features. With more than two
-classes, the ratio is averaged over all pairs of classes.
+The picture shows the class sizes, and lesson 09's Fisher's ratio for the best numeric features.
+With more than two classes, the ratio is averaged over all pairs of classes.
 
 **Predict.** Which is easier to predict from an abalone's measurements: its age or its sex? Change
 the target to see, and then change it back.
@@ -74,20 +75,21 @@ Lab(
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-By this measure, they are about equally hard. In the example,
-the best Fisher's ratio is 0.63 for age, and 0.50 for sex. Both are low. But the ratio uses one feature at a time.
-With all the features, the best method below still reaches a mean G-mean of 0.84 for age.
+By this measure, they are about equally hard. In the example, the best Fisher's ratio is 0.63 for
+age, and 0.50 for sex. Both are low. But the ratio uses one feature at a time. With all the
+features, the best method below still reaches a mean G-mean of 0.84 for age.
 
 In your own file, be suspicious of a very large ratio. It often means that the column was filled in
-after the label was known. You will not have such a column when you need a prediction, so put its name in `drop`.
+after the label was known. You will not have such a column when you need a prediction, so put its
+name in `drop`.
 
 </details>
 """
 
 # %% [markdown]
 """
-**Whenever you change the file or the target, run the cells from here on again.** The next cell says what
-was read. Check it, and read any warning.
+**Whenever you change the file or the target, run the cells from here on again.** The next cell says
+what was read. Check it, and read any warning.
 """
 
 
@@ -101,21 +103,23 @@ with lesson.plain_messages():  # shows a problem in your file as one sentence
 
 # %% [markdown]
 """
-You do not need to clean the features. Inside each fold, three steps of **preprocessing** are applied. A missing number is replaced by the median of the training
-rows, which is called **imputation**. A **categorical** (nominal) feature, such as sex, gets a **one-hot** encoding: one column for each of its values. Then
-every column is scaled.
+You do not need to clean the features. Inside each fold, three steps of **preprocessing** are
+applied. A missing number is replaced by the median of the training rows, which is called
+**imputation**. A **categorical** (nominal) feature, such as sex, gets a **one-hot** encoding: one
+column for each of its values. Then every column is scaled.
 
 ## Compare
 
-This is lesson 12's nested cross-validation, on a short list of methods. Set `methods` to `None` to try all of
-them, which takes minutes. If the smallest class has only four rows, set `N_FOLDS = 4`. Three rows are too few for
-a comparison, but you can still fit a model below, with `METHOD = "AutoELM"`.
+This is lesson 12's nested cross-validation, on a short list of methods. Set `methods` to `None` to
+try all of them, which takes minutes. If the smallest class has only four rows, set `N_FOLDS = 4`.
+Three rows are too few for a comparison, but you can still fit a model below, with
+`METHOD = "AutoELM"`.
 
-First ask what the model will be used for. Shuffled folds assume that the rows are independent.
-If one patient has several rows, give the name of the patient column as `groups`. All the rows of a patient
-then stay in one fold. If you will predict future months from past months, give the name of the date
-column as `time`. Each fold is then tested on rows that are later than its training rows. Without these options,
-the scores can be much too high, as lesson 16 shows.
+First ask what the model will be used for. Shuffled folds assume that the rows are independent. If
+one patient has several rows, give the name of the patient column as `groups`. All the rows of a
+patient then stay in one fold. If you will predict future months from past months, give the name of
+the date column as `time`. Each fold is then tested on rows that are later than its training rows.
+Without these options, the scores can be much too high, as lesson 16 shows.
 """
 
 # %% tags=["nbval-ignore-output"]
@@ -144,22 +148,26 @@ Picture(
 """
 ## Choose, fit and save
 
-Look at the precision as well as the G-mean. In the example, most rows that the best method predicts as old are really young.
-No score can tell you whether that is acceptable. It depends on your problem.
+Look at the precision as well as the G-mean. In the example, most rows that the best method predicts
+as old are really young. No score can tell you whether that is acceptable. It depends on your
+problem.
 
-We take the first method in the table. To use another, put its name in `METHOD`. `fit_tuned` tunes and fits it on all the rows,
-in the same way as `compare` did in each fold. It returns a **pipeline**: the preprocessing and the model
-as one object, which accepts raw rows. The pipeline remembers each column's name, its type
-and its categories. So a `2` that was a category in training is also a category in every later file.
+We take the first method in the table. To use another, put its name in `METHOD`. `fit_tuned` tunes
+and fits it on all the rows, in the same way as `compare` did in each fold. It returns a
+**pipeline**: the preprocessing and the model as one object, which accepts raw rows. The pipeline
+remembers each column's name, its type and its categories. So a `2` that was a category in training
+is also a category in every later file.
 
-With two classes, you can also set the threshold. `miss_cost=20` says that a false negative costs as much as 20 false
-positives. `recall` is the share of the rare class that the model must find, such as $0.9$. The cell reports the recall and precision
-that the whole procedure reaches on held-out rows.
+With two classes, you can also set the threshold. `miss_cost=20` says that a false negative costs as
+much as 20 false positives. `recall` is the share of the rare class that the model must find, such
+as $0.9$. The cell reports the recall and precision that the whole procedure reaches on held-out
+rows.
 
 `save_model` writes the pipeline with Python's `pickle`. There are two warnings.
 
-- **A pickle is sure to load only with the package versions that wrote it.** The versions are saved with
-  the model, and `load_model` tells you if they have changed. Keep your data, so that you can fit again.
+- **A pickle is sure to load only with the package versions that wrote it.** The versions are saved
+  with the model, and `load_model` tells you if they have changed. Keep your data, so that you can
+  fit again.
 - **Loading a pickle can run any code.** Load only your own, or one from someone you trust.
 
 Running this cell again replaces the saved model for the same file.
@@ -183,11 +191,11 @@ with lesson.plain_messages():
 """
 ## Predict
 
-Later you will come back with new rows. This cell needs only the saved
-model, so you can run it alone after a restart. For your own data, drag the file of new rows into `my-files`,
-and put its path in `NEW_ROWS`. It needs the same feature columns, in any order and in any of the
-formats. Other columns, such as a name, are copied to the result. If the file needs `sep`, `encoding` or
-`sheet`, give them to `predict_table`.
+Later you will come back with new rows. This cell needs only the saved model, so you can run it
+alone after a restart. For your own data, drag the file of new rows into `my-files`, and put its
+path in `NEW_ROWS`. It needs the same feature columns, in any order and in any of the formats. Other
+columns, such as a name, are copied to the result. If the file needs `sep`, `encoding` or `sheet`,
+give them to `predict_table`.
 """
 
 # %%
@@ -211,10 +219,10 @@ lesson.show_table(predictions.head(10))
 
 # %% [markdown]
 """
-That file opens in any spreadsheet. Its probabilities are **calibrated**: among rows with a given probability, about that share
-belongs to the class. The prediction is not always
-the more probable class. To find the rare class, the model uses a low threshold. So in the
-example it predicts "old" for some rows that are more likely to be young. Lesson 15 explains both points.
+That file opens in any spreadsheet. Its probabilities are **calibrated**: among rows with a given
+probability, about that share belongs to the class. The prediction is not always the more probable
+class. To find the rare class, the model uses a low threshold. So in the example it predicts "old"
+for some rows that are more likely to be young. Lesson 15 explains both points.
 
 Without a notebook, the same job is three commands in a terminal:
 
@@ -226,8 +234,8 @@ elmlab predict abalone.pkl my-files/new-rows/abalone.csv --out predictions.csv
 
 ## Exercises
 
-**1. Write it.** Replace each missing value in the test rows, marked `np.nan`, by that feature's median over the training
-rows. The training rows may also have missing values.
+**1. Write it.** Replace each missing value in the test rows, marked `np.nan`, by that feature's
+median over the training rows. The training rows may also have missing values.
 """
 
 
@@ -240,9 +248,9 @@ lesson.fill_test_rows.check(fill_test_rows)
 
 # %% [markdown]
 """
-**2. Write it.** If you know the misclassification costs, choose a method by its cost instead of its G-mean. Compute the
-average cost per row. A false negative costs `miss`, and a false positive costs `false_alarm`.
-`rates` holds the minority's recall and the majority's recall. `share` is the
+**2. Write it.** If you know the misclassification costs, choose a method by its cost instead of its
+G-mean. Compute the average cost per row. A false negative costs `miss`, and a false positive costs
+`false_alarm`. `rates` holds the minority's recall and the majority's recall. `share` is the
 minority's share of the rows.
 """
 
@@ -256,9 +264,10 @@ lesson.expected_cost.check(expected_cost)
 
 # %% [markdown]
 """
-**3. Find the bug.** This function should give each new row's category a code: its position in the sorted list of the training
-rows' categories. A category that was not in training gets −1. The function raises no error, and it passed a test in
-which the new rows were the training rows. Correct it.
+**3. Find the bug.** This function should give each new row's category a code: its position in the
+sorted list of the training rows' categories. A category that was not in training gets −1. The
+function raises no error, and it passed a test in which the new rows were the training rows. Correct
+it.
 """
 
 
@@ -291,8 +300,8 @@ tally(lesson)
 ## What to remember
 
 - Check what was read before you believe any score.
-- Compare methods by nested cross-validation, with folds that respect groups and time. Then apply the same
-  procedure to all the rows.
+- Compare methods by nested cross-validation, with folds that respect groups and time. Then apply
+  the same procedure to all the rows.
 - Save the whole pipeline, and let it read the new rows. Load only pickles that you trust.
 
 ## Sources

@@ -4,12 +4,13 @@
 
 *This lesson builds on lessons 01, 03 and 07.*
 
-**The question.** G-mean treats the two kinds of error equally. A hospital or a bank does not. It knows
-roughly what a false negative costs, which we also call a *miss*. It knows what a false positive costs, which we also call a *false alarm*.
-How do we turn a model's output into the decision with the lowest cost?
+**The question.** G-mean treats the two kinds of error equally. A hospital or a bank does not. It
+knows roughly what a false negative costs, which we also call a *miss*. It knows what a false
+positive costs, which we also call a *false alarm*. How do we turn a model's output into the
+decision with the lowest cost?
 
-In this lesson you evaluate a model at all thresholds together, derive the best threshold, and
-turn outputs into the probabilities that this threshold needs.
+In this lesson you evaluate a model at all thresholds together, derive the best threshold, and turn
+outputs into the probabilities that this threshold needs.
 """
 
 # %%
@@ -41,13 +42,13 @@ problem = draw_problem(seed=0)
 """
 ## The cost of errors
 
-Let a false alarm cost 1, and let a miss cost $k$. These are the **misclassification costs**.
-We say that a model *flags* a row when it predicts the minority class.
+Let a false alarm cost 1, and let a miss cost $k$. These are the **misclassification costs**. We say
+that a model *flags* a row when it predicts the minority class.
 
-We compare three classifiers on the arch problem, where one row in
-eleven is minority. Two are kernel ELMs: one with equal weights, and one that gives minority rows
-ten times the weight. The third knows the true densities and the value of $k$. All results on the
-arch in this lesson come from one training set, the one in the pictures.
+We compare three classifiers on the arch problem, where one row in eleven is minority. Two are
+kernel ELMs: one with equal weights, and one that gives minority rows ten times the weight. The
+third knows the true densities and the value of $k$. All results on the arch in this lesson come
+from one training set, the one in the pictures.
 """
 
 
@@ -86,21 +87,23 @@ Picture(
 r"""
 ## All thresholds together
 
-A model's outputs rank the rows, and the threshold only decides where to cut that ranking. So we evaluate the
-ranking first. At each threshold, measure two rates from lesson 01. The **true positive rate** $R$ is the minority's recall. The **false positive rate**
-$A$ is the share of majority rows that are flagged, which is one minus the specificity.
+A model's outputs rank the rows, and the threshold only decides where to cut that ranking. So we
+evaluate the ranking first. At each threshold, measure two rates from lesson 01. The **true positive
+rate** $R$ is the minority's recall. The **false positive rate** $A$ is the share of majority rows
+that are flagged, which is one minus the specificity.
 
-The plot of $R$ against $A$ is the **ROC curve**, short for "receiver operating characteristic". Random guessing lies on the diagonal. The
-area under the curve, or **AUC**, is 1 for a perfect ranking, and one half for guessing.
+The plot of $R$ against $A$ is the **ROC curve**, short for "receiver operating characteristic".
+Random guessing lies on the diagonal. The area under the curve, or **AUC**, is 1 for a perfect
+ranking, and one half for guessing.
 
-A person who must check the flagged rows cares about precision: how many of them are truly minority. That depends on the
-minority's share of all rows, which is called the **prevalence**, $\pi$. A share $\pi R$ of all
-rows are true positives, and a share $(1 - \pi) A$ are false positives, so
+A person who must check the flagged rows cares about precision: how many of them are truly minority.
+That depends on the minority's share of all rows, which is called the **prevalence**, $\pi$. A share
+$\pi R$ of all rows are true positives, and a share $(1 - \pi) A$ are false positives, so
 
 $$\text{precision} = \frac{\pi R}{\pi R + (1 - \pi) A} .$$
 
-The plot of precision against $R$ is the **precision-recall curve**. The area under it is measured by the **average precision**.
-Guessing has precision $\pi$ at every recall.
+The plot of precision against $R$ is the **precision-recall curve**. The area under it is measured
+by the **average precision**. Guessing has precision $\pi$ at every recall.
 """
 
 
@@ -127,8 +130,8 @@ print("The same as scikit-learn's:", np.isclose(area, roc_auc_score(y_test, weig
 
 The lab shows the model with class weights.
 
-**Predict.** We use the same model in a population where the minority is ten times rarer. Which of the two
-curves changes?
+**Predict.** We use the same model in a population where the minority is ten times rarer. Which of
+the two curves changes?
 """
 
 
@@ -154,14 +157,14 @@ curves
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-Only the precision-recall curve. Each axis of the ROC curve is a rate within one class, so the
-sizes of the classes do not matter. With the threshold at zero, recall is 0.86 in every population. But
-precision is 0.42 at a prevalence of 10%, and 0.06 at 1%. The ROC curve then looks just as good, although
-nearly every alarm is false.
+Only the precision-recall curve. Each axis of the ROC curve is a rate within one class, so the sizes
+of the classes do not matter. With the threshold at zero, recall is 0.86 in every population. But
+precision is 0.42 at a prevalence of 10%, and 0.06 at 1%. The ROC curve then looks just as good,
+although nearly every alarm is false.
 
-Use the ROC curve to compare rankings across populations. Use precision to see how useful the model will
-be in your own population. The left end of the precision-recall curve is irregular, because it is computed from few
-rows.
+Use the ROC curve to compare rankings across populations. Use precision to see how useful the model
+will be in your own population. The left end of the precision-recall curve is irregular, because it
+is computed from few rows.
 
 </details>
 """
@@ -170,31 +173,33 @@ rows.
 r"""
 ## The cheapest threshold
 
-Suppose that you knew $p$, the probability that a row is minority. If you do not flag the row, you pay $k$
-with probability $p$. So your **expected cost** is $kp$. If you flag it, you pay 1 with probability $1 - p$. Flagging is
-cheaper when $1 - p < kp$, that is, when
+Suppose that you knew $p$, the probability that a row is minority. If you do not flag the row, you
+pay $k$ with probability $p$. So your **expected cost** is $kp$. If you flag it, you pay 1 with
+probability $1 - p$. Flagging is cheaper when $1 - p < kp$, that is, when
 
 $$p > \frac{1}{1 + k} .$$
 
-The decision for one row affects only that row's cost. So the rule that is cheapest for every row is also cheapest
-in total. It is called the **Bayes decision rule**. The prevalence does not appear in it, because $p$ already depends on the prevalence.
+The decision for one row affects only that row's cost. So the rule that is cheapest for every row is
+also cheapest in total. It is called the **Bayes decision rule**. The prevalence does not appear in
+it, because $p$ already depends on the prevalence.
 
 <details><summary>Why the best boundary for G-mean is a rule of this kind</summary>
 
-Let $f_+$ and $f_-$ be the densities of the two classes. By Bayes' theorem, the odds of the minority are
-$p / (1 - p) = \pi f_+ / \big((1 - \pi) f_-\big)$. The rule above says that the odds must exceed $1/k$.
-Now set $k = (1 - \pi) / \pi$, which is the imbalance ratio. The rule becomes $f_+ > f_-$, which is the dashed boundary of
-lesson 01. So balancing the classes makes an assumption about costs: that $k$ equals
-the imbalance ratio.
+Let $f_+$ and $f_-$ be the densities of the two classes. By Bayes' theorem, the odds of the minority
+are $p / (1 - p) = \pi f_+ / \big((1 - \pi) f_-\big)$. The rule above says that the odds must exceed
+$1/k$. Now set $k = (1 - \pi) / \pi$, which is the imbalance ratio. The rule becomes $f_+ > f_-$,
+which is the dashed boundary of lesson 01. So balancing the classes makes an assumption about costs:
+that $k$ equals the imbalance ratio.
 
 </details>
 
 ## Lab: the cost of a miss
 
-For the arch problem we know the true $p$. So this lab tests the formula alone, with no fitted model.
+For the arch problem we know the true $p$. So this lab tests the formula alone, with no fitted
+model.
 
-**Predict.** As a miss costs more, does the lowest point of the cost curve move left or right? At which
-$k$ does the cheapest decision boundary lie on the dashed one?
+**Predict.** As a miss costs more, does the lowest point of the cost curve move left or right? At
+which $k$ does the cheapest decision boundary lie on the dashed one?
 """
 
 
@@ -220,12 +225,13 @@ costs_view
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-It moves left: the more a miss costs, the less evidence we need to flag a row. When a miss costs 10, the
-usual threshold of one half costs 511, and the derived one costs 197. That $k$ is the imbalance
-ratio, so the cheapest boundary is then the dashed one. To see it, set the threshold to $1/11$, which the slider shows as $0.091$.
+It moves left: the more a miss costs, the less evidence we need to flag a row. When a miss costs 10,
+the usual threshold of one half costs 511, and the derived one costs 197. That $k$ is the imbalance
+ratio, so the cheapest boundary is then the dashed one. To see it, set the threshold to $1/11$,
+which the slider shows as $0.091$.
 
-The lowest point is not exactly on the dotted line, because the test rows are a random sample. The curve is
-nearly flat around that point, so a rough estimate of $k$ is enough.
+The lowest point is not exactly on the dotted line, because the test rows are a random sample. The
+curve is nearly flat around that point, so a rough estimate of $k$ is enough.
 
 </details>
 """
@@ -234,11 +240,12 @@ nearly flat around that point, so a rough estimate of $k$ is enough.
 r"""
 ## From outputs to probabilities
 
-The formula needs correct probabilities: of the rows that are given $0.3$, three in ten should
-be minority. Such a model is called **calibrated**. To check a model, sort held-out rows into bins by
-their predicted probability. Then plot each bin's true share of minority rows against its mean predicted probability. That is a
-**calibration curve**, also called a reliability diagram. The **Brier score** is the mean of $(p - y)^2$, where $y$ is 0 or 1. It is low
-when a model is calibrated and also separates the classes.
+The formula needs correct probabilities: of the rows that are given $0.3$, three in ten should be
+minority. Such a model is called **calibrated**. To check a model, sort held-out rows into bins by
+their predicted probability. Then plot each bin's true share of minority rows against its mean
+predicted probability. That is a **calibration curve**, also called a reliability diagram. The
+**Brier score** is the mean of $(p - y)^2$, where $y$ is 0 or 1. It is low when a model is
+calibrated and also separates the classes.
 
 Lesson 03 showed that least squares estimates $2p - 1$. So try $q = (f + 1)/2$, where $f$ is the
 output, clipped to $[-1, 1]$. But a class weight $w$ makes each minority row count as $w$ rows. That
@@ -248,13 +255,14 @@ multiplies the **odds**, $p / (1 - p)$, by $w$. There are two corrections.
 
 $$\frac{q}{1 - q} = w \, \frac{p}{1 - p} \quad\Longrightarrow\quad p = \frac{q}{q + w (1 - q)} .$$
 
-2. *Fit a sigmoid.* Take validation rows that have the true prevalence. Find the $a$ and $b$ for which $\operatorname{sigmoid}(af + b)$ best predicts their
-   labels. This is called **Platt scaling**. You can use it without knowing why the outputs are wrong.
+2. *Fit a sigmoid.* Take validation rows that have the true prevalence. Find the $a$ and $b$ for
+   which $\operatorname{sigmoid}(af + b)$ best predicts their labels. This is called **Platt
+   scaling**. You can use it without knowing why the outputs are wrong.
 
 <details><summary>Why the odds are multiplied by the weight</summary>
 
-At one point $x$, the output $f$ minimises $w p (f - 1)^2 + (1 - p)(f + 1)^2$. Set the derivative to zero:
-$w p (f - 1) + (1 - p)(f + 1) = 0$. Since $f + 1 = 2q$ and $1 - f = 2(1 - q)$, this gives
+At one point $x$, the output $f$ minimises $w p (f - 1)^2 + (1 - p)(f + 1)^2$. Set the derivative to
+zero: $w p (f - 1) + (1 - p)(f + 1) = 0$. Since $f + 1 = 2q$ and $1 - f = 2(1 - q)$, this gives
 $(1 - p)\, q = w p\, (1 - q)$. Divide both sides by $(1 - p)(1 - q)$.
 
 </details>
@@ -279,7 +287,8 @@ print(f"Least squares gives {q:.2f}. Undoing the weights gives {undo_weights(q, 
 """
 ## Lab: what class weights do to probabilities
 
-The lab shows the calibration curve before and after a correction. A bin is drawn if it holds at least 20 test rows.
+The lab shows the calibration curve before and after a correction. A bin is drawn if it holds at
+least 20 test rows.
 
 **Predict.** With class weights, will the curve lie above the diagonal or below it? Will undoing the
 weights be enough?
@@ -313,15 +322,16 @@ calibration
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-Below it: the model's probabilities are too high. At a weight of 10, its mean probability is 0.24, while the true share is
-0.09. Its Brier score of 0.096 is worse than the 0.083 of a constant prediction.
+Below it: the model's probabilities are too high. At a weight of 10, its mean probability is 0.24,
+while the true share is 0.09. Its Brier score of 0.096 is worse than the 0.083 of a constant
+prediction.
 
 Undoing the weights lowers the score to 0.059, but the last bin stays far below the diagonal. Some
-outputs are above 1, and clipping turns them into a probability of exactly 1. Their odds are infinite, so dividing does not change them.
+outputs are above 1, and clipping turns them into a probability of exactly 1. Their odds are
+infinite, so dividing does not change them.
 
-The sigmoid does not have this problem, and reaches 0.054. However, it used 1,100 more
-labelled rows. At a weight of 1 there is nothing to undo, and the sigmoid makes the score a little
-worse.
+The sigmoid does not have this problem, and reaches 0.054. However, it used 1,100 more labelled
+rows. At a weight of 1 there is nothing to undo, and the sigmoid makes the score a little worse.
 
 </details>
 """
@@ -330,9 +340,11 @@ worse.
 """
 ## Real data
 
-Often there are no extra rows for validation. `CalibratedClassifierCV` then fits the sigmoid to outputs from
-cross-validation within the training rows. We apply it to a **pipeline**, which joins the scaling and WELM into one model. We predict each row of `yeast4` from
-the other folds, and compute the cost of 1,000 decisions. The same probabilities serve for every $k$, with no new training.
+Often there are no extra rows for validation. `CalibratedClassifierCV` then fits the sigmoid to
+outputs from cross-validation within the training rows. We apply it to a **pipeline**, which joins
+the scaling and WELM into one model. We predict each row of `yeast4` from the other folds, and
+compute the cost of 1,000 decisions. The same probabilities serve for every $k$, with no new
+training.
 """
 
 # %%
@@ -360,20 +372,20 @@ yeast.round().astype(int)
 
 # %% [markdown]
 """
-WELM's own predictions come nearest to the calibrated ones when a miss costs about the imbalance ratio,
-which is 28 here. At the lowest and the highest $k$, they cost more than a rule that ignores the features. The calibrated
-rule beats WELM at every $k$ in the table. When both errors cost the same, it is no better than never
-flagging, because almost no row has a probability above one half.
+WELM's own predictions come nearest to the calibrated ones when a miss costs about the imbalance
+ratio, which is 28 here. At the lowest and the highest $k$, they cost more than a rule that ignores
+the features. The calibrated rule beats WELM at every $k$ in the table. When both errors cost the
+same, it is no better than never flagging, because almost no row has a probability above one half.
 
 For your own data, `elmlab.fit_tuned(..., miss_cost=k)` calibrates a model and sets this threshold.
-Calibration is only valid at the prevalence of the rows that it was fitted to. If the prevalence changes, multiply each
-row's odds by the new odds of the minority, and divide by the old.
+Calibration is only valid at the prevalence of the rows that it was fitted to. If the prevalence
+changes, multiply each row's odds by the new odds of the minority, and divide by the old.
 
 ## Exercises
 
 **1. By hand.** A miss costs 20, and a false alarm costs 5. What is the cheapest threshold on the
-probability? Next, a test has recall $0.9$ and false positive rate $0.05$, and
-2 people in 100 are ill. What is its precision? Give both numbers, to two decimals.
+probability? Next, a test has recall $0.9$ and false positive rate $0.05$, and 2 people in 100 are
+ill. What is its precision? Give both numbers, to two decimals.
 """
 
 # %%
@@ -392,8 +404,8 @@ lesson.rare_disease.check(curves)
 
 # %% [markdown]
 """
-**3. Write it.** The AUC is also the probability that a random minority row has a higher output
-than a random majority row. Equal outputs count as one half. Compute the AUC in that way.
+**3. Write it.** The AUC is also the probability that a random minority row has a higher output than
+a random majority row. Equal outputs count as one half. Compute the AUC in that way.
 """
 
 
@@ -406,8 +418,9 @@ lesson.roc_area.check(roc_area)
 
 # %% [markdown]
 """
-**4. Find the bug.** For a calibration curve, we divide the range from 0 to 1 into equal bins. This function should count the minority rows in each
-bin. A row on the edge between two bins belongs to the upper one. Correct it.
+**4. Find the bug.** For a calibration curve, we divide the range from 0 to 1 into equal bins. This
+function should count the minority rows in each bin. A row on the edge between two bins belongs to
+the upper one. Correct it.
 """
 
 
@@ -441,20 +454,21 @@ tally(lesson)
 
 - A model ranks the rows, and a threshold makes the decision. Evaluate the two separately.
 - Prevalence changes precision. It does not change the ROC curve.
-- If a miss costs as much as $k$ false alarms, flag a row when its probability is above $1 / (1 + k)$.
-- Class weights increase the predicted odds of the minority. Calibrate on held-out rows before you read an output
-  as a probability.
+- If a miss costs as much as $k$ false alarms, flag a row when its probability is above
+  $1 / (1 + k)$.
+- Class weights increase the predicted odds of the minority. Calibrate on held-out rows before you
+  read an output as a probability.
 
 ## Sources
 
-- Elkan, "The Foundations of Cost-Sensitive Learning", 2001: the threshold, and its relation to class
-  weights.
+- Elkan, "The Foundations of Cost-Sensitive Learning", 2001: the threshold, and its relation to
+  class weights.
 - Platt, "Probabilistic Outputs for Support Vector Machines and Comparisons to Regularized
   Likelihood Methods", 1999.
 - Davis and Goadrich, "The Relationship between Precision-Recall and ROC Curves", 2006.
 
-Next: [16 · Leaks](16_leaks.ipynb) and [17 · A method of your own](17_your_own_method.ipynb), which are optional, or
-[18 · A real case](18_a_real_case.ipynb)
+Next: [16 · Leaks](16_leaks.ipynb) and [17 · A method of your own](17_your_own_method.ipynb), which
+are optional, or [18 · A real case](18_a_real_case.ipynb)
 """
 
 # %% tags=["claims"]

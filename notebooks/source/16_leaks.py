@@ -4,12 +4,12 @@
 
 *This lesson is optional. It builds on lessons 07 and 12.*
 
-**The question.** You held out the test rows, and tuned nothing on them. Can your estimate of the score still be
-much too high?
+**The question.** You held out the test rows, and tuned nothing on them. Can your estimate of the
+score still be much too high?
 
-Yes, if the model knows something about the test rows that it will not know about future rows.
-That is called a **leak**, or **data leakage**. In this lesson you create four leaks on purpose, and remove each one.
-We mostly use simulated data, so that we can also measure the true score.
+Yes, if the model knows something about the test rows that it will not know about future rows. That
+is called a **leak**, or **data leakage**. In this lesson you create four leaks on purpose, and
+remove each one. We mostly use simulated data, so that we can also measure the true score.
 """
 
 # %%
@@ -31,9 +31,9 @@ from support import lesson16 as lesson
 """
 ## A score that is too good
 
-A clinic has 80 patients, of whom 20 are ill. Each patient came three times, and each visit is one row. The
-rows of one patient are very similar. We cross-validate in the usual way, and then test the model on 1,000 new
-patients.
+A clinic has 80 patients, of whom 20 are ill. Each patient came three times, and each visit is one
+row. The rows of one patient are very similar. We cross-validate in the usual way, and then test the
+model on 1,000 new patients.
 """
 
 
@@ -68,13 +68,14 @@ Picture(
 """
 ## Three ways to split
 
-No row was used for both training and testing. But nearly every test *patient* also had a training row, so the model only needed to
-recognise the patients. Rows from the same source, such as a patient, a machine or a customer, are called a **group**.
+No row was used for both training and testing. But nearly every test *patient* also had a training
+row, so the model only needed to recognise the patients. Rows from the same source, such as a
+patient, a machine or a customer, are called a **group**.
 
 One rule covers every leak: *the test rows must be as new to the model as future rows will be.* If
-the model will see new patients, keep all the rows of a patient in one fold. That is a
-**grouped split**, or group cross-validation. If it will predict later days, train only on rows that are earlier than the test rows. That is
-a **time series split**.
+the model will see new patients, keep all the rows of a patient in one fold. That is a **grouped
+split**, or group cross-validation. If it will predict later days, train only on rows that are
+earlier than the test rows. That is a **time series split**.
 """
 
 # %%
@@ -110,8 +111,8 @@ print("The same as scikit-learn's:", np.isclose(grouped, elmlab.gmean_score(clin
 r"""
 ## Lab: rows that come in groups
 
-**Predict.** What happens to each bar when each patient has more rows? Which $\sigma$ has the best shuffled
-estimate, and is that a good choice?
+**Predict.** What happens to each bar when each patient has more rows? Which $\sigma$ has the best
+shuffled estimate, and is that a good choice?
 """
 
 
@@ -141,17 +142,18 @@ groups
 r"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-One sample has few ill patients, so these numbers are means over 20 repetitions. With one row for each patient, there
-is no leak: shuffled folds give 0.56, and the true score is 0.58. With three rows each, the
-shuffled estimate rises to 0.95, while the true score stays at 0.57. The grouped estimate, 0.55, stays
-close to it.
+One sample has few ill patients, so these numbers are means over 20 repetitions. With one row for
+each patient, there is no leak: shuffled folds give 0.56, and the true score is 0.58. With three
+rows each, the shuffled estimate rises to 0.95, while the true score stays at 0.57. The grouped
+estimate, 0.55, stays close to it.
 
-The leak also leads to a wrong choice. Shuffled folds reward a model that memorises rows, so they prefer a narrow
-kernel. At $\sigma = 2$ they give only 0.72, yet the true score there is 0.69. You would reject
-the better model.
+The leak also leads to a wrong choice. Shuffled folds reward a model that memorises rows, so they
+prefer a narrow kernel. At $\sigma = 2$ they give only 0.72, yet the true score there is 0.69. You
+would reject the better model.
 
 Press *new sample* a few times. At the starting settings, the error of the grouped estimate has a
-standard deviation of 0.09. That estimate has no leak, but it is imprecise, because there are only 20 ill patients.
+standard deviation of 0.09. That estimate has no leak, but it is imprecise, because there are only
+20 ill patients.
 
 </details>
 """
@@ -160,12 +162,13 @@ standard deviation of 0.09. That estimate has no leak, but it is imprecise, beca
 """
 ## Lab: data that changes with time
 
-When the relation between the features and the label changes with time, that is called **concept drift**. Here the two classes rotate around
-the centre, by *drift* degrees each month. We have ten months of rows, and the model will be used for the
-next two months. The time series split imitates that: it trains on rows up to month eight, and tests on the last
-two months.
+When the relation between the features and the label changes with time, that is called **concept
+drift**. Here the two classes rotate around the centre, by *drift* degrees each month. We have ten
+months of rows, and the model will be used for the next two months. The time series split imitates
+that: it trains on rows up to month eight, and tests on the last two months.
 
-The model trains only on the latest *window* months, which is called a **sliding window**. Older rows are drawn faintly.
+The model trains only on the latest *window* months, which is called a **sliding window**. Older
+rows are drawn faintly.
 
 **Predict.** As the drift grows, which estimate warns you? Can fewer rows give a better model?
 """
@@ -202,12 +205,13 @@ drift
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-With no drift, both estimates are close to the true score. At the starting settings, shuffled folds give
-0.86, the time series split gives 0.79, and the next months give 0.70. Shuffled folds test the model on
-the same period that it trained on. That is easier than predicting a later period.
+With no drift, both estimates are close to the true score. At the starting settings, shuffled folds
+give 0.86, the time series split gives 0.79, and the next months give 0.70. Shuffled folds test the
+model on the same period that it trained on. That is easier than predicting a later period.
 
-The time series split warns you, but here it is also optimistic. Its model trains on eight months, and the final model on ten,
-so the final model has more outdated rows. It also tests on few rows, so a difference of a few hundredths is noise.
+The time series split warns you, but here it is also optimistic. Its model trains on eight months,
+and the final model on ten, so the final model has more outdated rows. It also tests on few rows, so
+a difference of a few hundredths is noise.
 
 Fewer rows can indeed be better. With a window of two months, the next months give 0.92.
 
@@ -218,9 +222,10 @@ Fewer rows can indeed be better. With a window of two months, the next months gi
 """
 ## Steps before the split
 
-Even with correct folds, a leak can happen before the split. Here are 100 rows, with 2,000 features of pure noise.
-We use **feature selection** to keep the 20 features that best match the labels. First we select on all the rows. Then we select inside a
-pipeline, which uses only the training rows of each fold. No model can truly beat random guessing here.
+Even with correct folds, a leak can happen before the split. Here are 100 rows, with 2,000 features
+of pure noise. We use **feature selection** to keep the 20 features that best match the labels.
+First we select on all the rows. Then we select inside a pipeline, which uses only the training rows
+of each fold. No model can truly beat random guessing here.
 """
 
 # %%
@@ -246,17 +251,19 @@ Picture(
 
 # %% [markdown]
 """
-Among so many features, some match the labels by chance. Selecting on all the rows finds those that also match the
-labels of the test rows. The correct estimate differs from one half only by chance, because there are only 100 rows.
+Among so many features, some match the labels by chance. Selecting on all the rows finds those that
+also match the labels of the test rows. The correct estimate differs from one half only by chance,
+because there are only 100 rows.
 
-Any step that learns from rows must be inside the cross-validation: feature selection, scaling, imputation of missing values,
-and resampling.
+Any step that learns from rows must be inside the cross-validation: feature selection, scaling,
+imputation of missing values, and resampling.
 
 ## Real data
 
-With imbalanced data, the most common leak comes from oversampling. Suppose that you copy minority rows until the classes are equal,
-and *then* split. Copies of a test row are now among the training rows. The copies form groups, like the rows of one
-patient. The pipeline of imbalanced-learn avoids this, because it resamples only the training rows.
+With imbalanced data, the most common leak comes from oversampling. Suppose that you copy minority
+rows until the classes are equal, and *then* split. Copies of a test row are now among the training
+rows. The copies form groups, like the rows of one patient. The pipeline of imbalanced-learn avoids
+this, because it resamples only the training rows.
 """
 
 # %%
@@ -278,12 +285,12 @@ real.round(2)
 
 # %% [markdown]
 """
-The leak adds over 0.3 to each G-mean, and makes two hard datasets look solved. The gain is so large because this narrow kernel
-memorises rows well.
+The leak adds over 0.3 to each G-mean, and makes two hard datasets look solved. The gain is so large
+because this narrow kernel memorises rows well.
 
-`elmlab.compare` keeps its own steps inside the folds. But it cannot know your groups or times unless you
-name them, with `groups=` or `time=`. It then uses that kind of split for the inner folds too. On the command line,
-the options are `--group` and `--time`.
+`elmlab.compare` keeps its own steps inside the folds. But it cannot know your groups or times
+unless you name them, with `groups=` or `time=`. It then uses that kind of split for the inner folds
+too. On the command line, the options are `--group` and `--time`.
 """
 
 # %%
@@ -298,14 +305,15 @@ report[["gmean", "parameters"]].round(2)
 """
 With grouped folds, the grid search chooses the wide kernel.
 
-No split can remove the last kind of leak, **target leakage**. This is a feature that is recorded only after the label is known, such as the
-treatment that followed a diagnosis. For each column, ask whether you will have its value at the time when
-you must predict.
+No split can remove the last kind of leak, **target leakage**. This is a feature that is recorded
+only after the label is known, such as the treatment that followed a diagnosis. For each column, ask
+whether you will have its value at the time when you must predict.
 
 ## Exercises
 
 **1. By hand.** Each patient has three rows. Each row is assigned to one of five folds at random,
-independently of the others. Take one test row. What is the probability that its patient also has a training row?
+independently of the others. Take one test row. What is the probability that its patient also has a
+training row?
 """
 
 # %%
@@ -315,8 +323,9 @@ lesson.seen_before.check(seen_before)
 
 # %% [markdown]
 """
-**2. Find the bug.** This function should mark the latest rows as test rows. It must mark at least `size` rows, and no more than
-necessary. Every test row must be strictly later than every training row. The function has a leak. Correct it.
+**2. Find the bug.** This function should mark the latest rows as test rows. It must mark at least
+`size` rows, and no more than necessary. Every test row must be strictly later than every training
+row. The function has a leak. Correct it.
 """
 
 
@@ -331,8 +340,8 @@ lesson.split_by_time.check(split_by_time)
 
 # %% [markdown]
 """
-**3. Reach a goal.** In the lab with drift, set the drift to 18 degrees a month. Raise the time series
-estimate to at least $0.75$, and then run this cell.
+**3. Reach a goal.** In the lab with drift, set the drift to 18 degrees a month. Raise the time
+series estimate to at least $0.75$, and then run this cell.
 """
 
 # %%
@@ -340,11 +349,11 @@ lesson.keep_up.check(drift)
 
 # %% [markdown]
 r"""
-**4. Experiment.** A study has 40 patients with one row each, and has money for 200 rows in total. Should it pay for
-more visits, or for more patients? `lesson.visits(patients, rows_each, seed)` returns `X`, `y` and each
-row's patient. Fit `WKELM`, with $C = 16$ and $\sigma = 0.5$, to
-40 patients × 1 row, 40 × 5 and 200 × 1. Score it on
-`lesson.visits(1000, 1, seed=99)`. Give the three G-means, each averaged over the seeds 0 to 9.
+**4. Experiment.** A study has 40 patients with one row each, and has money for 200 rows in total.
+Should it pay for more visits, or for more patients? `lesson.visits(patients, rows_each, seed)`
+returns `X`, `y` and each row's patient. Fit `WKELM`, with $C = 16$ and $\sigma = 0.5$, to 40
+patients × 1 row, 40 × 5 and 200 × 1. Score it on `lesson.visits(1000, 1, seed=99)`. Give the three
+G-means, each averaged over the seeds 0 to 9.
 """
 
 # %%

@@ -4,14 +4,17 @@
 
 *This lesson is optional. It builds on lessons 03, 11 and 12.*
 
-**The question.** You have an idea for a better method. How do you find out whether it really is better?
+**The question.** You have an idea for a better method. How do you find out whether it really is
+better?
 
-In this lesson you turn an idea into a scikit-learn **estimator**: a class with `fit` and `predict`. You give it a control, and test it on twelve
-datasets. We wrote the plan before we had seen any score, and we report what happened.
+In this lesson you turn an idea into a scikit-learn **estimator**: a class with `fit` and `predict`.
+You give it a control, and test it on twelve datasets. We wrote the plan before we had seen any
+score, and we report what happened.
 
-Here is the idea. WELM gives all the rows of a class the same weight. But a row in the middle of its class
-is easy, and the mistakes happen where the classes meet. Look at a row's five **nearest neighbours**.
-If any of them belongs to another class, call it a **borderline row**. *Should borderline rows have more weight?*
+Here is the idea. WELM gives all the rows of a class the same weight. But a row in the middle of its
+class is easy, and the mistakes happen where the classes meet. Look at a row's five **nearest
+neighbours**. If any of them belongs to another class, call it a **borderline row**. *Should
+borderline rows have more weight?*
 """
 
 # %%
@@ -46,15 +49,17 @@ Picture(
 r"""
 ## From the idea to an estimator
 
-Every method in this course chooses its features, its sample weights, and any outer procedure such as bagging. Change
-only one of these, so that you know what causes any improvement. We change the weights. Let $s_i$ be the number of
-row $i$'s five neighbours that belong to another class. The row's weight is
+Every method in this course chooses its features, its sample weights, and any outer procedure such
+as bagging. Change only one of these, so that you know what causes any improvement. We change the
+weights. Let $s_i$ be the number of row $i$'s five neighbours that belong to another class. The
+row's weight is
 
 $$w_i = \frac{(1 + s_i)^q}{\sum_j (1 + s_j)^q},$$
 
-where the sum is over the rows of its own class. So the weights of each class still sum to one, as in WELM.
-Only their distribution within a class changes. The power $q$ sets the strength of the effect. Our idea is $q = 1$: a
-row with $s_i = 5$ then has six times the weight of a row with $s_i = 0$.
+where the sum is over the rows of its own class. So the weights of each class still sum to one, as
+in WELM. Only their distribution within a class changes. The power $q$ sets the strength of the
+effect. Our idea is $q = 1$: a row with $s_i = 5$ then has six times the weight of a row with
+$s_i = 0$.
 
 `ELM.fit` already takes a weight for each row, so a subclass needs little code. It inherits the
 hyperparameters, `predict`, and everything else that scikit-learn needs.
@@ -82,8 +87,8 @@ class BorderELM(ELM):
 
 # %% [markdown]
 """
-The weights are computed inside `fit`, from the training rows only. If we computed them once on the whole
-dataset, the labels of the test rows would leak into training.
+The weights are computed inside `fit`, from the training rows only. If we computed them once on the
+whole dataset, the labels of the test rows would leak into training.
 
 Test new code on a case where you know the result. With $q = 0$, the model must equal WELM.
 """
@@ -96,11 +101,11 @@ print("With q = 0, the same as WELM:", np.allclose(flat.beta_, welm.beta_))
 """
 ## Lab: see what the power does
 
-A ring marks each row that has more weight than in WELM, and its area shows the ratio. A negative power is the
-opposite idea: it gives borderline rows less weight.
+A ring marks each row that has more weight than in WELM, and its area shows the ratio. A negative
+power is the opposite idea: it gives borderline rows less weight.
 
-**Predict.** Will G-mean keep rising with the power? Click to add a minority row near the bottom of the majority.
-For which powers does that one row move the decision boundary?
+**Predict.** Will G-mean keep rising with the power? Click to add a minority row near the bottom of
+the majority. For which powers does that one row move the decision boundary?
 """
 
 
@@ -125,20 +130,21 @@ LiveLab(
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
 No. On the original rows, $q = 1$ scores 0.88, and so does WELM. Both ends of the slider are worse:
-0.84 on the left, and 0.77 on the right, where a few rows have much of their class's weight. A single
-row inside the other class has $s_i = 5$. So a high power moves the boundary most towards
-the rows that are most likely to be mislabelled.
+0.84 on the left, and 0.77 on the right, where a few rows have much of their class's weight. A
+single row inside the other class has $s_i = 5$. So a high power moves the boundary most towards the
+rows that are most likely to be mislabelled.
 
 </details>
 
-That is not promising. But WELM is already close to the best possible here, so there is
-little to gain. On real data there may be more.
+That is not promising. But WELM is already close to the best possible here, so there is little to
+gain. On real data there may be more.
 
 ## A control
 
-Suppose that the method wins. Is that because it found the borderline rows, or would any unequal weights help?
-Lesson 09 used a **control** for such a question: a variant that keeps everything except the idea. Comparing with it is called an **ablation study**.
-Our control uses the same weights, but shuffles them among the rows of each class.
+Suppose that the method wins. Is that because it found the borderline rows, or would any unequal
+weights help? Lesson 09 used a **control** for such a question: a variant that keeps everything
+except the idea. Comparing with it is called an **ablation study**. Our control uses the same
+weights, but shuffles them among the rows of each class.
 """
 
 # %% tags=["claims"]
@@ -196,8 +202,8 @@ Any choice that you make after seeing the scores is tuning on test rows. So writ
 | The test | Wilcoxon's, on each dataset's mean G-mean, corrected for the number of pairs |
 
 A **study** runs several methods on several datasets. `elmlab.study` uses lesson 12's nested
-cross-validation, and returns the score of every fold. Each method is an estimator and its grid. This takes some
-seconds.
+cross-validation, and returns the score of every fold. Each method is an estimator and its grid.
+This takes some seconds.
 """
 
 # %%
@@ -219,24 +225,28 @@ means.round(2)
 
 # %% [markdown]
 """
-The text from here on describes our run, with $q = 1$. If you change the method, read the tables and captions, which follow your results.
+The text from here on describes our run, with $q = 1$. If you change the method, read the tables and
+captions, which follow your results.
 
-On `newthyroid`, `border` has 0.95 against WELM's 0.89. It is tempting to stop there. But on `glass0`
-it has 0.72 against 0.76.
+On `newthyroid`, `border` has 0.95 against WELM's 0.89. It is tempting to stop there. But on
+`glass0` it has 0.72 against 0.76.
 
 ## Which differences are significant?
 
 `rank_methods` gives each method's mean rank, and tests two questions.
 
-*Do the methods differ at all?* Under the null hypothesis they do not. Then every order of the methods on a dataset is equally likely,
-and the mean ranks are close together. **Friedman's test** gives the p-value of the spread that we observe.
+*Do the methods differ at all?* Under the null hypothesis they do not. Then every order of the
+methods on a dataset is equally likely, and the mean ranks are close together. **Friedman's test**
+gives the p-value of the spread that we observe.
 
-*Which pairs differ?* Four methods make six pairs, and each test could make a type I error. This is the problem of **multiple comparisons**. **Holm's
-method** corrects for it. Sort the six p-values. Multiply the smallest by 6, the next by 5, and so on.
-If a result is below an earlier one, raise it to that value. Replace any result above 1 by 1. The probability
-of even one type I error is then no higher than for a single test.
+*Which pairs differ?* Four methods make six pairs, and each test could make a type I error. This is
+the problem of **multiple comparisons**. **Holm's method** corrects for it. Sort the six p-values.
+Multiply the smallest by 6, the next by 5, and so on. If a result is below an earlier one, raise it
+to that value. Replace any result above 1 by 1. The probability of even one type I error is then no
+higher than for a single test.
 
-A **critical difference diagram** shows the result. A bar joins methods that do not differ significantly.
+A **critical difference diagram** shows the result. A bar joins methods that do not differ
+significantly.
 """
 
 # %%
@@ -253,12 +263,14 @@ elmlab.compare_pairs(scores).round(4)
 
 # %% [markdown]
 """
-In our run, Friedman's p-value is very small, and `border` has the best mean rank. It would be wrong to conclude that `border` is significantly
-the best. The table of pairs shows only the difference that we already knew:
-plain ELM is worse than the rest. So the study passes its check, and our claim is not supported.
+In our run, Friedman's p-value is very small, and `border` has the best mean rank. It would be wrong
+to conclude that `border` is significantly the best. The table of pairs shows only the difference
+that we already knew: plain ELM is worse than the rest. So the study passes its check, and our claim
+is not supported.
 
-"No difference" in that table means only that no difference was shown. To say how large a difference is still possible, give a **confidence
-interval**: the range of true differences that the t-test would not reject.
+"No difference" in that table means only that no difference was shown. To say how large a difference
+is still possible, give a **confidence interval**: the range of true differences that the t-test
+would not reject.
 """
 
 # %%
@@ -271,11 +283,12 @@ print(
 """
 ## Lab: choosing the datasets afterwards
 
-Each bar is a method's G-mean minus WELM's, on one dataset. The p-value is from Wilcoxon's test for that one pair,
-on the datasets that you keep. The choice `noise` shows invented differences whose mean is exactly zero.
+Each bar is a method's G-mean minus WELM's, on one dataset. The p-value is from Wilcoxon's test for
+that one pair, on the datasets that you keep. The choice `noise` shows invented differences whose
+mean is exactly zero.
 
-**Predict.** Keep only the datasets on which `border` does best. Can you make it significantly better than
-WELM? And how many datasets do you need to show that plain ELM is worse?
+**Predict.** Keep only the datasets on which `border` does best. Can you make it significantly
+better than WELM? And how many datasets do you need to show that plain ELM is worse?
 """
 
 
@@ -304,24 +317,27 @@ picking_lab
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-In our run, yes. On its best 7 datasets, `border` wins every time, and p is 0.0156. On all 12, p is 0.9697. Every
-score is correct, but the first p-value means nothing, because the scores chose the datasets. This practice is called **cherry-picking**, or p-hacking.
+In our run, yes. On its best 7 datasets, `border` wins every time, and p is 0.0156. On all 12, p is
+0.9697. Every score is correct, but the first p-value means nothing, because the scores chose the
+datasets. This practice is called **cherry-picking**, or p-hacking.
 
-It takes 6 datasets to show that ELM is worse, although it loses on every one. If two
-methods are equal, the probability that one of them wins all $n$ datasets is $2 / 2^n$. With five datasets, that is still above $0.05$.
-Holm's method needs even more datasets. `rank_methods` tells you when you have too few.
+It takes 6 datasets to show that ELM is worse, although it loses on every one. If two methods are
+equal, the probability that one of them wins all $n$ datasets is $2 / 2^n$. With five datasets, that
+is still above $0.05$. Holm's method needs even more datasets. `rank_methods` tells you when you
+have too few.
 
 </details>
 
 ## The report
 
-> We gave a row more weight for each near neighbour of another class. With nested cross-validation on 12
-datasets, the mean G-mean was 0.794, against 0.794 for WELM and 0.791 for the same weights shuffled.
-Neither difference was significant. A mean gain over WELM of more than 0.02 is unlikely on similar data.
+> We gave a row more weight for each near neighbour of another class. With nested cross-validation
+> on 12 datasets, the mean G-mean was 0.794, against 0.794 for WELM and 0.791 for the same weights
+> shuffled. Neither difference was significant. A mean gain over WELM of more than 0.02 is unlikely
+> on similar data.
 
-That is a real result, although it is negative. Report its limits too. We tried one power, one small grid
-and one run. The tests assume that the datasets are independent, but datasets from one source share rows.
-For a paper, this prints the table in LaTeX:
+That is a real result, although it is negative. Report its limits too. We tried one power, one small
+grid and one run. The tests assume that the datasets are independent, but datasets from one source
+share rows. For a paper, this prints the table in LaTeX:
 """
 
 # %%
@@ -329,18 +345,18 @@ print(elmlab.ranking_to_latex(ranking))
 
 # %% [markdown]
 """
-To try another power, change it in `border_weights`, and run all the
-cells again. These twelve datasets have then influenced your design, so test the final version
-once on other datasets. `elmlab.list_datasets()` names more, and `study` takes your own as `{name: (X, y)}`.
+To try another power, change it in `border_weights`, and run all the cells again. These twelve
+datasets have then influenced your design, so test the final version once on other datasets.
+`elmlab.list_datasets()` names more, and `study` takes your own as `{name: (X, y)}`.
 
-For a larger study, add rivals by name, as in `methods["forest"] = "forest"`. Leave out `n_jobs` to use
-every core. With `out="my-study"`, finished work is saved, and a study that was stopped can continue. Use
-a new folder whenever you change `border_weights`.
+For a larger study, add rivals by name, as in `methods["forest"] = "forest"`. Leave out `n_jobs` to
+use every core. With `out="my-study"`, finished work is saved, and a study that was stopped can
+continue. Use a new folder whenever you change `border_weights`.
 
 ## Exercises
 
-**1. By hand.** Three pairs have the p-values $0.04$, $0.01$ and $0.03$. Correct them by Holm's method.
-Give a list, in the same order.
+**1. By hand.** Three pairs have the p-values $0.04$, $0.01$ and $0.03$. Correct them by Holm's
+method. Give a list, in the same order.
 """
 
 # %% tags=["claims"]
@@ -394,8 +410,8 @@ lesson.corrected.check(corrected)
 
 # %% [markdown]
 """
-**2. Find the bug.** This function should do the same for any array of p-values. It is right when they are
-already sorted, and often wrong otherwise. Correct it.
+**2. Find the bug.** This function should do the same for any array of p-values. It is right when
+they are already sorted, and often wrong otherwise. Correct it.
 """
 
 
@@ -411,8 +427,8 @@ lesson.holm.check(holm)
 
 # %% [markdown]
 """
-**3. Reach a goal.** In the second lab, choose `noise`. On average it is exactly as good as WELM. Make it look significantly better.
-Then run this cell.
+**3. Reach a goal.** In the second lab, choose `noise`. On average it is exactly as good as WELM.
+Make it look significantly better. Then run this cell.
 """
 
 # %%
@@ -420,9 +436,10 @@ lesson.false_discovery.check(picking_lab)
 
 # %% [markdown]
 """
-**4. Experiment.** How much of our lead on `newthyroid` could be chance? Run the study again on that one dataset,
-with WELM alone, for each `random_state` from 0 to 4. Keep the other arguments, and list the five mean
-G-means. Our study was the first of them. For WELM, was it `"lucky"`, `"typical"` or `"unlucky"`?
+**4. Experiment.** How much of our lead on `newthyroid` could be chance? Run the study again on that
+one dataset, with WELM alone, for each `random_state` from 0 to 4. Keep the other arguments, and
+list the five mean G-means. Our study was the first of them. For WELM, was it `"lucky"`, `"typical"`
+or `"unlucky"`?
 """
 
 # %%
@@ -433,11 +450,13 @@ lesson.reruns.check(reruns, conclusion)
 
 # %% [markdown]
 """
-**5. Write it.** Here is another idea. A row's weight is $1 / (1 + r)$, where $r$ is its Euclidean distance from the
-mean of its own class. Then scale the weights of each class to sum to 1. There may be three classes.
+**5. Write it.** Here is another idea. A row's weight is $1 / (1 + r)$, where $r$ is its Euclidean
+distance from the mean of its own class. Then scale the weights of each class to sum to 1. There may
+be three classes.
 
-To test this idea, first write down your prediction. Then add the line `border_weights = centre_weights` to this cell, and run it.
-Run the cells again from the one that calls `elmlab.study`. The method `border` is then your new idea.
+To test this idea, first write down your prediction. Then add the line
+`border_weights = centre_weights` to this cell, and run it. Run the cells again from the one that
+calls `elmlab.study`. The method `border` is then your new idea.
 """
 
 
@@ -471,7 +490,8 @@ tally(lesson)
 - Change one thing, and check that you get the old method when you switch it off.
 - A control keeps everything except the idea. Your method must beat it, as well as the baseline.
 - Decide the claim, the datasets and the test before you see a score. Report all the results.
-- The best mean rank does not prove that a method is better. Say which differences are significant, and give a confidence interval.
+- The best mean rank does not prove that a method is better. Say which differences are significant,
+  and give a confidence interval.
 
 ## Sources
 

@@ -121,9 +121,9 @@ print(f"The rule flags patients with a {'high' if rule.sign > 0 else 'low'} {rul
 """
 ## A fair comparison
 
-This is lesson 12's nested cross-validation, written with scikit-learn. `GridSearchCV` chooses $C$ on
-inner folds. The rule also chooses its feature again in each fold. We compare by average precision,
-because it judges the ranking of the patients, and we have not chosen a threshold yet.
+This is lesson 12's nested cross-validation, written with scikit-learn. `GridSearchCV` chooses $C$
+on inner folds. The rule also chooses its feature again in each fold. We compare by average
+precision, because it judges the ranking of the patients, and we have not chosen a threshold yet.
 
 We keep each patient's **out-of-fold score**: the output of the model that did not train on that
 patient.
@@ -173,9 +173,9 @@ pd.DataFrame(
 # %% [markdown]
 """
 The simple rule is hard to beat. WELM scores 0.79 against the rule's 0.75, and the test finds no
-significant difference. It finds none for logistic regression either. Only the balanced random forest
-is significantly better, with 0.89 and p = 0.04. That is near the limit, and other folds can give a
-p-value above it.
+significant difference. It finds none for logistic regression either. Only the balanced random
+forest is significantly better, with 0.89 and p = 0.04. That is near the limit, and other folds can
+give a p-value above it.
 
 We follow the plan and choose the forest, although this is a course about ELMs. We keep the rule
 beside it, so that the final test can compare them.
@@ -188,14 +188,14 @@ Two kinds of statement from the clinic can set the threshold.
 - A minimum recall: "we must find at least this share of the ill patients."
 
 The lab takes both. Among the thresholds that reach the minimum recall, it picks the one with the
-lowest total cost. Lesson 15's formula $1 / (1 + k)$ needs calibrated probabilities, and these scores
-are not calibrated. So we try every threshold, and count the errors.
+lowest total cost. Lesson 15's formula $1 / (1 + k)$ needs calibrated probabilities, and these
+scores are not calibrated. So we try every threshold, and count the errors.
 
 For the forest we count on out-of-fold scores, because a forest scores its own training rows far too
 well. The rule has no weights to overfit, so we use its feature directly.
 
-**Predict.** How many more false alarms does it take to find the last few ill patients? Is the forest
-cheaper than the rule at every $k$?
+**Predict.** How many more false alarms does it take to find the last few ill patients? Is the
+forest cheaper than the rule at every $k$?
 """
 
 
@@ -236,11 +236,12 @@ decision_lab
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-Very many. When a miss costs 20, the forest misses 4 ill patients, and raises 68 false alarms. To miss
-none, it must raise 734 false alarms. This is why a minimum recall of one is seldom a sensible demand.
+Very many. When a miss costs 20, the forest misses 4 ill patients, and raises 68 false alarms. To
+miss none, it must raise 734 false alarms. This is why a minimum recall of one is seldom a sensible
+demand.
 
-With no minimum recall, the forest is cheaper at every $k$. But each threshold was chosen on these same
-patients, so both costs are somewhat optimistic. Only new patients can confirm them.
+With no minimum recall, the forest is cheaper at every $k$. But each threshold was chosen on these
+same patients, so both costs are somewhat optimistic. Only new patients can confirm them.
 
 </details>
 
@@ -272,12 +273,12 @@ lesson.final_report(flagged, y_test, K)
 """
 The test set is one random sample of patients, and another sample would give other results. So each
 rate has a **confidence interval** in brackets: a range of true values that agree with the data. The
-method that makes these ranges includes the true value for at least 19 samples in 20. The interval for
-recall is wide, because it depends only on the 42 ill patients.
+method that makes these ranges includes the true value for at least 19 samples in 20. The interval
+for recall is wide, because it depends only on the 42 ill patients.
 
 Is the forest really cheaper? The **bootstrap** imitates new test sets. It draws patients at random
-from the test set, with replacement, until the new set has the same size. We repeat that 2,000 times,
-and compare the two methods on the same patients each time.
+from the test set, with replacement, until the new set has the same size. We repeat that 2,000
+times, and compare the two methods on the same patients each time.
 """
 
 # %%
@@ -298,17 +299,17 @@ Picture(
 # %% [markdown]
 """
 With our decision, the simple rule wins the final test, by a very small margin. It finds all 42 ill
-patients, and the forest misses one. The forest raises fewer false alarms, 15 against 33, but its total
-cost is 35 against 33.
+patients, and the forest misses one. The forest raises fewer false alarms, 15 against 33, but its
+total cost is 35 against 33.
 
-That order depends on a single patient, and the interval includes zero. So the test does not show that
-the rule is better. Nor does it confirm the advantage that the forest had in cross-validation.
+That order depends on a single patient, and the interval includes zero. So the test does not show
+that the rule is better. Nor does it confirm the advantage that the forest had in cross-validation.
 
 ## Which features mattered?
 
-To measure **permutation importance**, shuffle one column of the test set, so that it no longer belongs
-to its patients. Then see how far the model's score falls. The decision is already made, so this use
-of the test set changes nothing in the model.
+To measure **permutation importance**, shuffle one column of the test set, so that it no longer
+belongs to its patients. Then see how far the model's score falls. The decision is already made, so
+this use of the test set changes nothing in the model.
 """
 
 
@@ -332,27 +333,28 @@ Picture(
 # %% [markdown]
 """
 These are the tests that a doctor would read first, which is a reason to trust the model. TT4 looks
-much less important than FTI, although on its own it ranks the patients almost as well. FTI is calculated from it, so the forest still
-has that information when TT4 is shuffled. Importance shows what this model uses. It does not show what
-causes the illness.
+much less important than FTI, although on its own it ranks the patients almost as well. FTI is
+calculated from it, so the forest still has that information when TT4 is shuffled. Importance shows
+what this model uses. It does not show what causes the illness.
 
 ## The report
 
-> We chose a balanced random forest by cross-validation, and its threshold for a miss that costs 20 false
-alarms. On 926 new patients its recall was 0.98, with a confidence interval of 0.87 to 1.00, and its
-precision was 0.73. The rule "flag an FTI of 68 or less" had a recall of 1.00 and a precision of 0.56.
-Their costs did not differ significantly. We have not shown that the forest is worth its complexity. The
-rule is a reasonable choice until a larger test shows otherwise.
+> We chose a balanced random forest by cross-validation, and its threshold for a miss that costs 20
+> false alarms. On 926 new patients its recall was 0.98, with a confidence interval of 0.87 to 1.00,
+> and its precision was 0.73. The rule "flag an FTI of 68 or less" had a recall of 1.00 and a
+> precision of 0.56. Their costs did not differ significantly. We have not shown that the forest is
+> worth its complexity. The rule is a reasonable choice until a larger test shows otherwise.
 
 A report must also say what the test cannot show.
 
-- These patients had been sent to a laboratory for thyroid tests. Among the general public the illness
-  is rarer, so precision would be lower.
+- These patients had been sent to a laboratory for thyroid tests. Among the general public the
+  illness is rarer, so precision would be lower.
 - The labels are diagnoses that were made from the same blood tests. The model learns to agree with
   those diagnoses, including any that were wrong.
 - Imputation makes a patient with no blood tests look healthy. In a clinic, such a patient should be
   tested, and not sent home.
-- Laboratory methods have changed since the 1980s. This model is for teaching, and not for medical use.
+- Laboratory methods have changed since the 1980s. This model is for teaching, and not for medical
+  use.
 
 ## Exercises
 
@@ -367,8 +369,9 @@ lesson.equal_cost.check(equal_cost)
 
 # %% [markdown]
 """
-**2. Write it.** Return the highest threshold whose recall is at least `recall`, which is above zero. A
-patient is flagged if their score is at or above the threshold. Ill patients have the label 1.
+**2. Write it.** Return the highest threshold whose recall is at least `recall`, which is above
+zero. A patient is flagged if their score is at or above the threshold. Ill patients have the label
+1.
 """
 
 
@@ -381,9 +384,9 @@ lesson.threshold_for_recall.check(threshold_for_recall)
 
 # %% [markdown]
 """
-**3. Reach a goal.** A demand for recall is also a statement about costs. In the lab, set the minimum
-recall to *none*. Find the lowest $k$ at which the forest's cheapest threshold misses at most one ill
-patient. Then run this cell.
+**3. Reach a goal.** A demand for recall is also a statement about costs. In the lab, set the
+minimum recall to *none*. Find the lowest $k$ at which the forest's cheapest threshold misses at
+most one ill patient. Then run this cell.
 """
 
 # %%
@@ -391,9 +394,9 @@ lesson.implied_cost.check(decision_lab)
 
 # %% [markdown]
 """
-**4. Find the bug.** This function should return each feature's permutation importance for the linear
-model `X @ beta`: the rise in the mean squared error when that column alone is put in the given
-`order`. Its first result is always right. Correct it.
+**4. Find the bug.** This function should return each feature's permutation importance for the
+linear model `X @ beta`: the rise in the mean squared error when that column alone is put in the
+given `order`. Its first result is always right. Correct it.
 """
 
 
@@ -442,9 +445,9 @@ tally(lesson)
 - Breiman, "Random Forests", *Machine Learning*, 2001, for forests and permutation importance.
 - Efron and Tibshirani, *An Introduction to the Bootstrap*, 1993.
 
-That is the end of the course. For data of your own, `elmlab.fit_tuned` sets a threshold from `miss_cost=` or `recall=`, and
-the optional [lesson 14](14_your_data.ipynb) shows how. Or go back to [the map](00_start_here.ipynb), or on to the
-[playground](playground.ipynb).
+That is the end of the course. For data of your own, `elmlab.fit_tuned` sets a threshold from
+`miss_cost=` or `recall=`, and the optional [lesson 14](14_your_data.ipynb) shows how. Or go back to
+[the map](00_start_here.ipynb), or on to the [playground](playground.ipynb).
 """
 
 # %% tags=["claims"]

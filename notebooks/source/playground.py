@@ -27,16 +27,18 @@ LiveLab(
 r"""
 ## Things to try
 
-- Choose *blobs*, and then *spirals*. How many hidden neurons does WELM need for each? Which $\sigma$ does WKELM need?
+- Choose *blobs*, and then *spirals*. How many hidden neurons does WELM need for each? Which
+  $\sigma$ does WKELM need?
 - Set the overlap to its lowest value, and the imbalance to its highest. Does ELM still fail?
 - Add label noise. Which methods overfit the mislabelled rows, and at which $C$ does that start?
 - Add one minority row in the middle of the majority. Which decision boundary moves more?
-- Find settings at which one method is better. Then press *new sample* five times. Is it still better?
+- Find settings at which one method is better. Then press *new sample* five times. Is it still
+  better?
 
-$L$ is the number of hidden neurons. $\sigma$ is the width of the RBF kernel, in the methods that have a K in
-their name. AutoELM ignores $C$, $L$ and $\sigma$. The best $C$ differs between methods, so a fair
-comparison tunes each method separately, as [lesson 12](12_fair_comparison.ipynb) does. The
-[glossary](glossary.md) says which lesson explains each method.
+$L$ is the number of hidden neurons. $\sigma$ is the width of the RBF kernel, in the methods that
+have a K in their name. AutoELM ignores $C$, $L$ and $\sigma$. The best $C$ differs between methods,
+so a fair comparison tunes each method separately, as [lesson 12](12_fair_comparison.ipynb) does.
+The [glossary](glossary.md) says which lesson explains each method.
 
 To put a method of your own in the menus, add a line to `methods` in `support/playground.py`. Then
 choose *Kernel → Restart Kernel and Run All Cells*.
