@@ -2,16 +2,10 @@
 
 from elmlab.teaching import controls
 from elmlab.teaching.boundary import GRID, boundary_panel, kernel_outputs, outline, outputs_of
-from elmlab.teaching.exercise import ByHand, Dice, Exercise, Experiment, FindTheBug, Goal
+from elmlab.teaching.exercise import ByHand, Dice, Exercise, Experiment, FindTheBug, Goal, tally
 from elmlab.teaching.lab import Lab, LiveLab, Picture, use_stock_widgets
 from elmlab.teaching.painting import draw_scene
-from elmlab.teaching.plots import (
-    draw_flow,
-    legend_below,
-    panels,
-    plot_boundary,
-    title,
-)
+from elmlab.teaching.plots import draw_flow, legend_below, panels, plot_boundary, title
 from elmlab.teaching.problem import Problem, Scores, best_rule, draw_problem, held_out_scores
 from elmlab.teaching.quiz import Quiz
 from elmlab.teaching.scene import (
@@ -64,6 +58,7 @@ __all__ = [
     "panels",
     "plot_boundary",
     "show_source",
+    "tally",
     "title",
     "use_stock_widgets",
 ]

@@ -6,10 +6,10 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, wraps
 from textwrap import wrap
 from traceback import extract_tb, format_exception_only
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -20,17 +20,18 @@ from elmlab.teaching.source import Function, standalone_source
 Size = int | np.integer  # as `Dice.integers` gives
 
 _RANDOM_CASES = 40
-_STUCK = "If you are stuck, call `.hint()` or `.solution()` in place of `.check(...)`."
-_OPTIONAL = f"or read on: nothing later needs it. {_STUCK}"
+_STUCK = "For help, call `.hint()` or `.solution()` in place of `.check(...)`."
+_OPTIONAL = f"or continue: nothing later needs it. {_STUCK}"
 _NOT_TRIED = f"Replace the `...` and run the cell again, {_OPTIONAL}"
+_ROWS_CHANGED = 'You changed the rows, so the goal may be impossible. Press "reset rows" first.'
 
 
 @dataclass(frozen=True, repr=False)
 class Feedback:
     """What an exercise says.
 
-    `status` is "Correct", "Not yet", "Error", "Not tried yet", "Not fixed yet", "Hint" or
-    "Solution". A failure is shown with a pointer to the hint.
+    `status` is "Correct", "Not yet", "Error", "Not tried yet", "Not fixed yet", "Hint",
+    "Solution" or "Progress". A failure is shown with a pointer to the hint.
     """
 
     status: str
@@ -55,6 +56,8 @@ class Feedback:
 class Task:
     """What every kind of exercise has. `name` is the variable that the learner's cell checks."""
 
+    _is_solved = False  # at its latest check
+
     def __init__(self, name: str, hint: str, mistakes: Mapping[str, Any] | None) -> None:
         self.name, self._hint, self.mistakes = name, hint, dict(mistakes or {})
 
@@ -68,6 +71,27 @@ class Task:
 
     def _code(self) -> str:
         raise NotImplementedError
+
+
+def _recorded(check: Callable[..., Feedback]) -> Callable[..., Feedback]:
+    """Make a `check` method keep its verdict, for `tally`."""
+
+    @wraps(check)
+    def check_and_record(task: Task, *args: Any, **kwargs: Any) -> Feedback:
+        feedback = check(task, *args, **kwargs)
+        task._is_solved = feedback.status == "Correct"
+        return feedback
+
+    return check_and_record
+
+
+def tally(lesson: ModuleType) -> Feedback:
+    """Count the exercises of a support module that passed their latest check, and name the rest."""
+    tasks = [item for item in vars(lesson).items() if isinstance(item[1], Task)]
+    left = [f"{n} (`{name}`)" for n, (name, task) in enumerate(tasks, 1) if not task._is_solved]
+    advice = f" Still to do: {', '.join(left)}. Run this cell again to update the count."
+    count = f"You have solved {len(tasks) - len(left)} of {len(tasks)} exercises."
+    return Feedback("Progress", count + advice if left else count)
 
 
 class Dice(np.random.Generator):
@@ -101,9 +125,9 @@ class Exercise(Task):
     Args:
         answer: A correct function, named as the learner's is, or with `_` in front.
         cases: Tuples of arguments to try. Put a small one first: it is shown if it fails.
-        hint: A push in the right direction.
+        hint: Advice on how to start.
         mistakes: A message for each usual mistake, with a function that makes it.
-        observe: Where many results are right, as with a random draw: `observe(function, *case)`
+        observe: Where many results are right, as with a random sample: `observe(function, *case)`
             calls the function, and returns numbers on which all right ones agree. Return them
             in a dict, and the learner is told which one differs.
         random: `random(dice)` draws one more case from a seeded `Dice`. Forty are tried.
@@ -128,6 +152,7 @@ class Exercise(Task):
         if random:
             self.cases += [random(Dice(np.random.PCG64(seed))) for seed in range(_RANDOM_CASES)]
 
+    @_recorded
     def check(self, attempt: Function) -> Feedback:
         """Try `attempt` on every case, and say how it did. An error is reported, and not raised."""
         if not callable(attempt):
@@ -138,7 +163,7 @@ class Exercise(Task):
         if first is ...:
             return Feedback("Not tried yet", _NOT_TRIED)
         if first is None:
-            return Feedback("Not yet", "The function gave back nothing. Is `return` missing?")
+            return Feedback("Not yet", "The function returned nothing. Is `return` missing?")
         results, expected = self._results(attempt), self._expected
         right = np.array(list(map(_agree, results, expected)))
         if right.all():
@@ -153,13 +178,15 @@ class Exercise(Task):
         details = self._show(failed, results[failed], expected[failed])
         if isinstance(results[failed], Exception):
             return _at_learners_line(results[failed], attempt, details)
-        tally = f"It is right on {right.sum()} of {len(right)} inputs."
+        count = f"It is right on {right.sum()} of {len(right)} inputs."
         # A mistake can make a matrix singular, and two ways to write it then differ on some inputs.
         if likeness > 0.5:
-            return Feedback("Not yet", f"{tally} The likely cause: {message}", details)
+            return Feedback("Not yet", f"{count} The likely cause: {message}", details)
         if _agree(results[failed], expected[failed], 1e-3):
-            tally += " The gap is small, but it is more than rounding. Is a small term missing?"
-        return self._wrong(tally, details)
+            count += (
+                " The difference is small, but it is more than rounding. Is a small term missing?"
+            )
+        return self._wrong(count, details)
 
     def _correct(self) -> Feedback:
         return Feedback("Correct", f"It gave the right result on all {len(self.cases)} inputs.")
@@ -212,11 +239,11 @@ class Exercise(Task):
 
 
 class FindTheBug(Exercise):
-    """Mend a function that is given in the cell. Its `mistakes` are repairs that do not work.
+    """Fix a function that is given in the cell. Its `mistakes` are repairs that do not work.
 
     Args:
-        answer: The mended function.
-        bug: What was wrong. It is shown once the function is mended.
+        answer: The correct function.
+        bug: What was wrong. It is shown once the function is fixed.
         options: As for `Exercise`.
     """
 
@@ -238,7 +265,7 @@ class ByHand(Task):
         name: The variable that holds it.
         answer: The right value.
         working: How to reach it. It is shown with the solution, and after a right answer.
-        hint: A push in the right direction.
+        hint: Advice on how to start.
         mistakes: A message for each usual mistake, with the value that it gives.
         tolerance: How far off an answer may be. The default accepts two decimals.
     """
@@ -256,10 +283,11 @@ class ByHand(Task):
         super().__init__(name, hint, mistakes)
         self.answer, self._working, self._tolerance = answer, working, tolerance
 
+    @_recorded
     def check(self, attempt: Any) -> Feedback:
-        """Say whether `attempt` is the number, and if not, which slip gives it."""
-        slips = {message: lambda value=value: value for message, value in self.mistakes.items()}
-        fault = _fault_in_numbers(attempt, lambda: self.answer, slips, self._tolerance)
+        """Say whether `attempt` is the number, and if not, which mistake gives it."""
+        mistakes = {message: lambda value=value: value for message, value in self.mistakes.items()}
+        fault = _fault_in_numbers(attempt, lambda: self.answer, mistakes, self._tolerance)
         return fault or Feedback("Correct", self._working)
 
     def _code(self) -> str:
@@ -268,14 +296,14 @@ class ByHand(Task):
 
 
 class Experiment(Task):
-    """Measure something, and draw the conclusion. The cell ends `check(name, conclusion)`.
+    """Measure something, and choose the conclusion. The cell ends `check(name, conclusion)`.
 
     Args:
         answer: Takes no argument, runs the experiment, and returns a number or a list of them.
             It is named as the learner's variable is, with `_` in front.
         right: The conclusion, in a word or two, and why it follows.
         wrong: Each other conclusion on offer, and why it does not.
-        hint: A push in the right direction.
+        hint: Advice on how to start.
         mistakes: A message for each usual flaw, with a function that runs the experiment so.
         tolerance: How far off a measurement may be.
     """
@@ -295,6 +323,7 @@ class Experiment(Task):
         self.answer, self.right, self.wrong = cache(answer), right[0], dict(wrong)
         self._reasons, self._tolerance = {right[0]: right[1], **wrong}, tolerance
 
+    @_recorded
     def check(self, measured: Any, conclusion: Any = ...) -> Feedback:
         """Judge the measurement first, and then the conclusion."""
         if fault := _fault_in_numbers(measured, self.answer, self.mistakes, self._tolerance):
@@ -312,16 +341,16 @@ class Experiment(Task):
 
 
 class Goal(Task):
-    """Move a lab's controls until something holds. The cell ends `check(name)`.
+    """Move a lab's controls until a condition is met. The cell ends `check(name)`.
 
     Args:
         name: The variable that holds the lab.
-        measure: Gets the lab's `values()` as attributes, and returns a dict of scores to show.
+        measure: Gets the lab's `values()` and `scene` as attributes. Returns a dict of scores.
         reached: Gets the values and the scores as attributes, and says if the goal is met.
         start: The controls' values at first, by argument name.
         answer: Values that meet the goal, for the same controls.
         why: What the learner has found. It is shown once the goal is met.
-        hint: A push in the right direction.
+        hint: Advice on how to start.
         mistakes: A message for each way to miss, with a test like `reached`. The first that
             holds is shown.
     """
@@ -342,11 +371,12 @@ class Goal(Task):
         self.start, self.answer = dict(start), dict(answer)
         self._measure, self._reached, self._why = measure, reached, why
 
+    @_recorded
     def check(self, lab: Any) -> Feedback:
-        """Say whether the lab, as its controls stand now, meets the goal."""
+        """Say whether the lab, with its controls as they are now, meets the goal."""
         if not self.answer.keys() <= getattr(lab, "controls", {}).keys():
             return Feedback("Not yet", f"Give `check` the lab itself, which is `{self.name}`.")
-        values = lab.values()
+        values = {"scene": getattr(lab, "scene", None)} | lab.values()
         if all(lab.controls[key].value == value for key, value in self.start.items()):
             message = f"Move the lab's controls and run this cell again, {_OPTIONAL}"
             return Feedback("Not tried yet", message)
@@ -356,7 +386,10 @@ class Goal(Task):
         if self._reached(state):
             return Feedback("Correct", self._why, details)
         named = (message for message, applies in self.mistakes.items() if applies(state))
-        return Feedback("Not yet", next(named, "These settings miss the goal."), details)
+        message = next(named, "These settings do not reach the goal.")
+        if getattr(getattr(lab, "_painter", None), "edits", None):
+            message = f"{_ROWS_CHANGED} With your rows: {message}"
+        return Feedback("Not yet", message, details)
 
     def _code(self) -> str:
         plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in self.answer.items()}
@@ -401,9 +434,17 @@ def _fault_in_numbers(
         size = np.size(answer())
         wanted = "one number, such as `0.25` or `1 / 4`" if size == 1 else f"{size} numbers"
         return Feedback("Not yet", f"The answer is {wanted}.")
+    yours, wanted_numbers = (np.ravel(np.asarray(x, dtype=float)) for x in (attempt, answer()))
+    if _agree(np.sort(yours), np.sort(wanted_numbers), tolerance):
+        return Feedback("Not yet", "The numbers are right, but they are in the wrong order.")
+    right = np.isclose(yours, wanted_numbers, 1e-6, tolerance)
+    message = "That is not the answer. Check each step."
     if _agree(attempt, answer(), 10 * tolerance):
-        return Feedback("Not yet", f"That is near, but it must be within {tolerance:g}.")
-    return Feedback("Not yet", "That is not it, nor one of the usual slips. Check each step.")
+        message = f"That is near, but it must be within {tolerance:g}."
+    if right.any():
+        verdicts = (f"number {n} is {'right' if r else 'wrong'}" for n, r in enumerate(right, 1))
+        message += f" In your list, {', '.join(verdicts)}."
+    return Feedback("Not yet", message)
 
 
 def _peak_bytes(function: Function, case: tuple[Any, ...]) -> int:
@@ -422,8 +463,8 @@ def _peak_bytes(function: Function, case: tuple[Any, ...]) -> int:
 def _short(value: Any, digits: int = 4) -> str:
     if isinstance(value, float):
         return f"{value:.{digits}g}"
-    with np.printoptions(precision=digits, threshold=30, edgeitems=2, suppress=True):
-        text = " ".join(str(value).split())[:300]
+    with np.printoptions(precision=digits, threshold=200, edgeitems=2, suppress=True):
+        text = " ".join(str(value).split())[:2000]
     return f"{text}, of shape {value.shape}" if getattr(value, "ndim", 0) > 1 else text
 
 
