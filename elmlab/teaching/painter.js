@@ -659,7 +659,11 @@ export class SceneView {
     const view = this.pointed;
     const row = (this.litRow = view?.held ? undefined : view?.near(view.places)?.row);
     const panel = [view, ...this.views].find((one) => one?.panel.facts.length)?.panel;
-    const facts = (panel?.facts ?? []).map(([name, values]) => `${name}: ${values[row]}`);
+    // A list has an entry for each column of a heatmap.
+    const column = (list) =>
+      list[Math.floor((view?.cursor?.x / 1000) * list.length)] ?? list.at(-1);
+    const pointed = (value) => (Array.isArray(value) ? column(value) : value);
+    const facts = (panel?.facts ?? []).map(([name, values]) => `${name}: ${pointed(values[row])}`);
     const aboutRow = row === undefined ? [] : [`row ${row}`, ...facts];
     const text = this.message || [...(view?.coordinates ?? []), ...aboutRow].join("\n");
     if (text !== this.tip.textContent) this.tip.textContent = text;

@@ -189,10 +189,10 @@ def _thousandths(values: np.ndarray, axis: Axis) -> list[int | None]:
     return [None if place != place else int(place) for place in places.tolist()]
 
 
-def _as_texts(values: Any) -> list[str]:
-    def as_text(value: Any) -> str:
+def _as_texts(values: Any) -> list[Any]:
+    def as_text(value: Any) -> Any:
         if not isinstance(value, float):
-            return str(value)
+            return value if isinstance(value, list) else str(value)
         return (f"{value:,.0f}" if 100 <= abs(value) < 1e10 else f"{value:.3g}").replace("-", "−")
 
     return [as_text(value) for value in np.asarray(values).tolist()]

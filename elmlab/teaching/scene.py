@@ -116,7 +116,8 @@ class Panel:
         title: Shown above it. It may have several lines.
         x, y: An `Axis`, or only its label.
         square: Whether it is as tall as it is wide.
-        facts: What to show of a row that is pointed at: a name, and a value for each row.
+        facts: What to show of a row that is pointed at: a name, and a value for each row. Over a
+            heatmap that fills the panel, a value may be a list, with a text for each column.
 
     Attributes:
         marks: What has been drawn. `panel[label]` is the first with that label.

@@ -92,6 +92,15 @@ def test_a_point_and_its_line_of_the_heatmap_light_each_other(page, panels):
     assert find(plane, LIT) == pytest.approx(find(plane, RED), abs=0.005)
 
 
+def test_a_heatmap_tells_the_value_of_the_column_that_is_pointed_at(page):
+    weights = np.array([[1.5, 2.5, 3.5]])
+    heatmap = Panel("", "step", "row", facts={"weight": weights}).field(weights, rows=[0])
+    replay(page, LiveLab(lambda: Scene(heatmap), caption="One row.").states())
+    for x, weight in (0.2, 1.5), (0.5, 2.5), (0.9, 3.5):
+        hover(page.locator(".elmlab-panel"), x, 0.4)
+        expect(page.locator(".elmlab-tip")).to_contain_text(f"weight: {weight}")
+
+
 def test_it_follows_the_theme_the_width_and_the_screens_density(page, panels):
     plane, heatmap = panels
     assert find(plane, BLACK) and heatmap.bounding_box()["y"] == plane.bounding_box()["y"]
