@@ -276,7 +276,7 @@ Here $H^+$, also written $H^\dagger$, is the Moore–Penrose **pseudo-inverse** 
 of an inverse for a matrix that has none. $H^+T$ is the least-squares solution of $H\beta = T$. If
 there are several such solutions, it is the one with the smallest norm.
 
-This is the limit of our formula for large $C$, because $I/C$ then goes to zero. If the columns of $H$
+$H^+T$ is also the limit of our formula for large $C$, because $I/C$ then goes to zero. If the columns of $H$
 are linearly independent, what remains is $H^+ = (H^\top H)^{-1} H^\top$. We check the limit on the first
 ten neurons.
 """

@@ -355,7 +355,7 @@ claim("it rises here, and it did so in all 20 repetitions", J_rises[0] > 0, sum(
 """
 ## Lab: where it wins, and where it loses
 
-Now we add the mislabelled rows again. You can move or remove them, and their slider brings them back. A
+Now we add the mislabelled rows again. You can move or remove them like any other row. A
 cross marks each added or moved majority row on the minority's side of the dashed line.
 
 This lab uses the papers' `weight_range=1`, whose neurons are nearly
