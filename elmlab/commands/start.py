@@ -20,7 +20,7 @@ from elmlab.datasets.files import replacing
 HELP: str = "copy the lessons into a folder, or update them there, and open them in JupyterLab"
 
 RECORD = ".elmlab-files.json"
-FIRST_RELEASE = Path(__file__).with_name("first_release.json")  # its workbooks have no record
+FIRST_RELEASE = bundled_folder("data") / "first-release-files.json"  # it wrote no record
 
 
 class Changes(NamedTuple):

@@ -45,7 +45,8 @@ def _ordinary_range(column: np.ndarray, y: ArrayLike | None) -> tuple[float, flo
 
 
 def _middle(ordered: np.ndarray) -> tuple[float, float]:
-    n_left_out = max(1, len(ordered) // 10)
+    """Leave out a tenth at each end, and at least three values where there are enough."""
+    n_left_out = max(len(ordered) // 10, min(3, (len(ordered) - 1) // 2))
     return ordered[n_left_out], ordered[-1 - n_left_out]
 
 

@@ -1,6 +1,7 @@
 """Read columns of text as numbers, dates or categories: one set of rules for files and frames."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
@@ -53,6 +54,11 @@ class DataFileWarning(UserWarning):
     """Something in a table was skipped, merged, or read in one of several possible ways."""
 
 
+def warn(*messages: str) -> None:
+    for message in messages:
+        warnings.warn(message, DataFileWarning, stacklevel=3)
+
+
 class Column:
     """A column as its different texts, so that each is read once however often it comes."""
 
@@ -92,7 +98,7 @@ def place(index: pd.Index, position: Any) -> str:
     return f"{'on line' if index.name == 'line' else 'in row'} {index[position]}"
 
 
-def read_columns(table: pd.DataFrame, kinds: Mapping[Any, str], warn: Warn) -> pd.DataFrame:
+def read_columns(table: pd.DataFrame, kinds: Mapping[Any, str], warn: Warn = warn) -> pd.DataFrame:
     """Return the table with each column as numbers or as text, and NaN for a missing value.
 
     A column is read by its kind in `kinds`, and any other by what it holds. Dates become days since
@@ -105,10 +111,8 @@ def read_columns(table: pd.DataFrame, kinds: Mapping[Any, str], warn: Warn) -> p
         if dtype.kind in "mM" and kinds.get(name) != CATEGORY:
             read[name], found[name] = _days(table[name]), DATE if dtype.kind == "M" else NUMBER
             continue
-        if (
-            kinds.get(name, NUMBER) == NUMBER
-            and (plain := _plain_decimals(table[name])) is not None
-        ):
+        plain = _plain_decimals(table[name]) if kinds.get(name, NUMBER) == NUMBER else None
+        if plain is not None:
             read[name], certain = plain, {"."}
             continue
         column = Column(table[name])
@@ -219,11 +223,8 @@ def _settle(
     if text is None or ("." in text and by_point):
         return "."
     learnt = {DECIMAL_COMMA: ",", THOUSANDS_COMMA: ".", NUMBER: "." if "." in text else None}
-    mark = (
-        min(certain)
-        if len(certain) == 1
-        else learnt.get(kinds.get(column.name, "").removesuffix(PERCENT))
-    )
+    kind = kinds.get(column.name, "").removesuffix(PERCENT)
+    mark = min(certain) if len(certain) == 1 else learnt.get(kind)
     if not mark and "," in text:
         raise ValueError(
             f"{column.locate(text)}, which is ambiguous: the comma may mark decimals or "

@@ -67,7 +67,7 @@ def write_table(table: pd.DataFrame, path: str | PathLike[str], **options: Any) 
     """Write a table as CSV, without its index. An interrupted write leaves the old file whole.
 
     A text that a spreadsheet would take for a formula, such as `=1+1`, gets an apostrophe in front.
-    A number such as `-1` does not. The file is UTF-8, with the mark by which Excel knows that.
+    A number such as `-1`, or a lone sign, does not. The file is UTF-8 with a byte-order mark.
     `options` go to `DataFrame.to_csv`.
     """
     cells = table.set_axis(range(table.shape[1]), axis="columns")  # names may repeat
@@ -116,5 +116,6 @@ def _put_in_place(draft: Path, final: Path) -> None:
 
 
 def _never_a_formula(cell: object) -> object:
-    is_formula = isinstance(cell, str) and cell.lstrip(" \n").startswith(tuple("=+-@\t\r"))
-    return f"'{cell}" if is_formula and not is_number(str(cell).strip()) else cell
+    if not isinstance(cell, str) or not cell.lstrip(" \n").startswith(tuple("=+-@\t\r")):
+        return cell
+    return cell if cell in ("+", "-") or is_number(cell.strip()) else f"'{cell}"

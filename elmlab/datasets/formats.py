@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from io import BytesIO, TextIOWrapper
 from itertools import islice
 from typing import Any
@@ -19,22 +20,13 @@ from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
 from elmlab.datasets import cells as layout
-from elmlab.datasets.cells import (
-    MAX_BYTES,
-    SAMPLE_CHARACTERS,
-    SAMPLE_ROWS,
-    Cells,
-    Row,
-    check_size,
-    filled,
-    find_table,
-)
+from elmlab.datasets.cells import Cells, Row, check_size, filled, find_table
 from elmlab.datasets.columns import FEW, decimal_marks, listed, quote, to_number
 from elmlab.datasets.labels import MAX_NUMBERED_CLASSES
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-HEAD_ROWS = SAMPLE_ROWS + layout.MAX_TITLE_ROWS  # these decide where the table starts
+HEAD_ROWS = layout.SAMPLE_ROWS + layout.MAX_TITLE_ROWS  # these decide where the table starts
 BLOCK_ROWS = 50_000
 
 _DIGITS_AS_0 = bytes.maketrans(b"123456789.E", b"0000000000e")
@@ -62,11 +54,12 @@ def parse_delimited(text: str, sep: str | None, expected: Sequence[str], as_text
     if len(head) < HEAD_ROWS:
         return cells
     first_line, width = cells.table.index[0], cells.table.shape[1]
-    n_breaks = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # beats data.count
+    n_breaks = int(
+        np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+    )  # faster than count
     last_line = n_breaks + (not data.endswith(b"\n"))
-    if last_line - first_line >= min(
-        layout.MAX_ROWS, layout.MAX_CELLS / width
-    ):  # or some are empty
+    # There are too many lines, unless some of them are empty.
+    if last_line - first_line >= min(layout.MAX_ROWS, layout.MAX_CELLS / width):
         rows = (row for line, row in _rows(data, sep, quotechar) if line >= first_line)
         check_size(sum(any(map(str.strip, row)) for row in rows), width)
     with suppress(ValueError, csv.Error):  # the rows are then read one by one, to name the line
@@ -85,8 +78,8 @@ def _check_sep(sep: str) -> str:
 
 
 def _sample_lines(text: str) -> list[str]:
-    lines = filter(str.strip, text[:SAMPLE_CHARACTERS].split("\n"))
-    return [line.strip(" ") for line in islice(lines, SAMPLE_ROWS)]
+    lines = filter(str.strip, text[: layout.SAMPLE_CHARACTERS].split("\n"))
+    return [line.strip(" ") for line in islice(lines, layout.SAMPLE_ROWS)]
 
 
 def _detect_dialect(text: str) -> tuple[str, str]:
@@ -173,11 +166,12 @@ def _read_at_once(cells: Cells, data: bytes, sep: str, quotechar: str, as_text: 
     if header and (above[-1] + b"\n" in body or table[0].eq(header[0]).any()):
         raise ValueError("The header may come again.")
     table = table.set_axis(lines).set_axis(ends.columns, axis="columns")
-    return replace(cells, table=table, text_blocks=lambda: read(dtype=object, chunksize=BLOCK_ROWS))
+    blocks = partial(read, names=ends.columns, dtype=object, chunksize=BLOCK_ROWS)
+    return replace(cells, table=table, text_blocks=blocks)
 
 
 def _safe_type(cells: np.ndarray) -> Any:
-    """Return int or float if no rule needs this column's spelling, and otherwise object, for text."""
+    """Return int or float if no rule needs this column's spelling. Otherwise keep it as text."""
     texts = set(filled(cells))
     if len(texts) <= MAX_NUMBERED_CLASSES:  # they may be labels, of which 1.1 and 1.10 differ
         return object
@@ -216,10 +210,10 @@ def parse_workbook(data: bytes, sheet: str | int | None, expected: Sequence[str]
         )
     with _reporting_damage():
         archive = ZipFile(BytesIO(data))
-    if (unpacked := sum(member.file_size for member in archive.infolist())) > MAX_BYTES:
+    if (unpacked := sum(member.file_size for member in archive.infolist())) > layout.MAX_BYTES:
         raise ValueError(
             f"The workbook unpacks to {unpacked / 1e6:,.1f} MB, and the limit is "
-            f"{MAX_BYTES / 1e6:g} MB. Save its table as CSV."
+            f"{layout.MAX_BYTES / 1e6:g} MB. Save its table as CSV."
         )
     with _reporting_damage():
         reader = ExcelReader(BytesIO(data), read_only=True, data_only=True, keep_links=False)

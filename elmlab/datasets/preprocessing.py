@@ -3,7 +3,6 @@
 A saved pipeline refers to the classes and functions here by name, so their names must not change.
 """
 
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any, Self
@@ -20,15 +19,11 @@ from elmlab.core.outliers import is_far, ordinary_ranges
 from elmlab.datasets.columns import (
     ABSENT,
     CATEGORY,
-    DATE,
-    DAY_FIRST,
-    MONTH_FIRST,
     NOT_A_NUMBER,
     NUMBER,
     PERCENT,
     TRUTH,
     Column,
-    DataFileWarning,
     as_text,
     is_missing,
     is_number,
@@ -37,8 +32,9 @@ from elmlab.datasets.columns import (
     read_columns,
     simplify,
     to_number,
+    warn,
 )
-from elmlab.datasets.unusual import warn_of_outliers, warn_of_unlike_rows
+from elmlab.datasets.unusual import warn_of_other_kind, warn_of_outliers, warn_of_unlike_rows
 
 MAX_CATEGORIES = 30
 TINY = 1e-9
@@ -75,7 +71,7 @@ def settle_kinds(table: pd.DataFrame) -> pd.DataFrame:
             kinds[name] = CATEGORY
         elif name in earlier and (earlier[name] == CATEGORY) != (dtype.kind in "iuf"):
             kinds[name] = earlier[name]
-    return read_columns(table, kinds, _warn)
+    return read_columns(table, kinds)
 
 
 class ColumnEncoder(TransformerMixin, BaseEstimator):
@@ -107,9 +103,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         has_gaps = np.isnan(values).any(axis=0)
         usable = ~has_gaps | (np.fmin.reduce(values) < np.fmax.reduce(values))
         self.kinds_ |= {numeric[i]: CATEGORY for i in np.flatnonzero(~usable)}
-        medians = (
-            np.nanmedian(values[:, usable], axis=0) if has_gaps.any() else np.median(values, 0)
-        )
+        medians = (np.nanmedian if has_gaps.any() else np.median)(values[:, usable], axis=0)
         self.medians_ = dict(zip(np.array(numeric, object)[usable], medians, strict=True))
         # MinMaxScaler takes a column of tiny numbers for a constant one, so they are enlarged.
         largest = np.fmax.reduce(np.abs(values))[usable]
@@ -132,9 +126,13 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         table = self._select(X)
         numeric = list(self.medians_)
         kinds = {name: self.kinds_[name] for name in numeric}
-        read = read_columns(_columns(table, numeric), kinds, _warn)
+        read = read_columns(given := _columns(table, numeric), kinds)
         values = _numbers(read, numeric)
-        self._warn_of_other_spelling(table, read)
+        for (name, dtype), blank in zip(given.dtypes.items(), np.isnan(values).all(0), strict=True):
+            kind = (given if dtype.kind in "iuf" else read).attrs.get("kinds", {}).get(name, NUMBER)
+            # Version 0.1.0 recorded neither ranges nor percent signs.
+            if not blank and (self.ranges_ is not None or PERCENT not in kind):
+                warn_of_other_kind(name, kinds[name], kind)
         if self.warn_far and self.ranges_ is not None:
             empty = np.isnan(values).all(axis=1) & (not self.has_only_ticks())
             for name in self.categories_:
@@ -144,27 +142,6 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         if not self.categories_:
             return values
         return np.hstack([values, self._one_hot.transform(self._match_categories(table))])
-
-    def _warn_of_other_spelling(self, table: pd.DataFrame, read: pd.DataFrame) -> None:
-        """Warn where a column's percent sign, or its way to write dates, is not as in training."""
-        dtypes, new_kinds = table.dtypes, read.attrs["kinds"]
-        for name in self.medians_:
-            found = table.attrs.get("kinds", {}) if dtypes[name].kind in "iuf" else new_kinds
-            old, new = self.kinds_[name], found.get(name, NUMBER)
-            if old.startswith(DATE) and not new.startswith(DATE):
-                _warn(f"Column {quote(name)} had dates. Its numbers were read as days since 1970.")
-            elif {old, new} == {DAY_FIRST, MONTH_FIRST}:
-                _warn(
-                    f"Column {quote(name)} contradicts the training rows: it was read as {new!r}, "
-                    f"and they as {old!r}. Check it, or write dates like 2024-12-31."
-                )
-            elif (PERCENT in old) != (PERCENT in new) and self.ranges_ is not None:
-                had, has = ("a", "none") if PERCENT in old else ("no", "one")
-                if read[name].notna().any():
-                    _warn(
-                        f"Column {quote(name)} had {had} percent sign in training, and has {has} "
-                        "here. Check its unit: 12% is read as 0.12, and 12 as 12."
-                    )
 
     def has_only_ticks(self) -> bool:
         """Whether every column is a tick or a blank, so that a row of blanks is a usual case."""
@@ -215,7 +192,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
                 "1 cell has a category" if n_cells == 1 else f"{n_cells:,} cells have categories"
             )
             places = "; ".join(f"{listed(new, 3)} in {quote(name)}" for name, new in unseen.items())
-            _warn(f"{cells} that the training rows did not have: {places}.")
+            warn(f"{cells} that the training rows did not have: {places}.")
         return np.column_stack(matched)
 
 
@@ -284,10 +261,6 @@ def _columns(table: pd.DataFrame, names: list[Any]) -> pd.DataFrame:
 
 def _numbers(table: pd.DataFrame, names: list[Any]) -> np.ndarray:
     return _columns(table, names).to_numpy(float, na_value=np.nan)
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, DataFileWarning, stacklevel=2)
 
 
 # Pipelines that the first release saved call these three.

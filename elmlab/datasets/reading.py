@@ -14,7 +14,7 @@ import pandas as pd
 
 from elmlab.datasets import files, formats, keel
 from elmlab.datasets.cells import UNNAMED, Cells
-from elmlab.datasets.columns import CATEGORY, DATE, FEW, quote, read_columns
+from elmlab.datasets.columns import CATEGORY, DATE, FEW, quote, read_columns, warn
 from elmlab.datasets.columns import DataFileWarning as DataFileWarning
 from elmlab.datasets.labels import Columns, class_labels, find_columns, find_target
 from elmlab.datasets.unusual import REPORTED, outlier_notes
@@ -80,7 +80,7 @@ def read_dataset(
     report = describe_file(
         path, target, sep=sep, encoding=encoding, sheet=sheet, nominal=nominal, drop=drop, keep=keep
     )
-    warn(report.warnings)
+    warn(*report.warnings)
     return report.X, report.y
 
 
@@ -150,7 +150,7 @@ def read_table(
     kept = cells.table.drop(columns=find_columns(cells.table, drop, "column to drop"))
     nominal = list(kept) if nominal is True else nominal
     table = _read_features(cells, kept, find_columns(cells.table, nominal, "nominal column"))
-    warn(cells.warnings)
+    warn(*cells.warnings)
     return table.reset_index(drop=True)
 
 
@@ -213,11 +213,6 @@ def _why_no_feature(column: pd.Series, leftmost: bool) -> str | None:
         identifies = counts and len(values) == column.count()
     identifies = identifies or bool(IDENTIFIER_NAME.fullmatch(name))
     return "only numbers or names the rows" if identifies else None
-
-
-def warn(messages: Iterable[str]) -> None:
-    for message in messages:
-        warnings.warn(message, DataFileWarning, stacklevel=3)
 
 
 def _printable(value: object) -> str:

@@ -1,13 +1,12 @@
 """Warnings about values that are unlike the rest: in training rows, and in new ones."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from elmlab.core.outliers import GAP, is_far, ordinary_ranges
-from elmlab.datasets.columns import DataFileWarning, place, quote
+from elmlab.datasets.columns import DATE, DAY_FIRST, MONTH_FIRST, PERCENT, place, quote, warn
 
 REPORTED = "outliers_reported"  # in a frame's attrs, so that a file's outliers get one warning
 NEW_ROW_WIDTHS = 1  # how far outside the training range is too far, in widths of that range
@@ -29,7 +28,7 @@ def outlier_notes(X: Any, y: Any) -> list[str]:
 
 def warn_of_outliers(X: Any, y: Any, start: str = "") -> None:
     for note in [] if getattr(X, "attrs", {}).get(REPORTED) else outlier_notes(X, y):
-        warnings.warn(start + note, DataFileWarning, stacklevel=3)
+        warn(start + note)
 
 
 def warn_of_unlike_rows(numbers: pd.DataFrame, ranges: np.ndarray, empty: np.ndarray) -> None:
@@ -42,7 +41,21 @@ def warn_of_unlike_rows(numbers: pd.DataFrame, ranges: np.ndarray, empty: np.nda
         notes.append(f"Rows with no feature at all: {empty.sum():,}, the first {first}.")
     if notes:
         advice = "Do not trust these rows' predictions. Check units, codes and column order."
-        warnings.warn(" ".join([*notes, advice]), DataFileWarning, stacklevel=3)
+        warn(" ".join([*notes, advice]))
+
+
+def warn_of_other_kind(name: Any, old: str, new: str) -> None:
+    """Warn if a column's percent sign, or its way to write dates, is not as in training."""
+    column = f"Column {quote(name)}"
+    if old.startswith(DATE) and not new.startswith(DATE):
+        warn(f"{column} had dates. Its numbers were read as days since 1970.")
+    elif {old, new} == {DAY_FIRST, MONTH_FIRST}:
+        readings = f"it was read as {new!r}, and they as {old!r}"
+        warn(f"{column} contradicts the training rows: {readings}. Write dates like 2024-12-31.")
+    elif (PERCENT in old) != (PERCENT in new):
+        had, has = ("a", "none") if PERCENT in old else ("no", "one")
+        advice = "Check its unit: 12% is read as 0.12, and 12 as 12."
+        warn(f"{column} had {had} percent sign in training, and has {has} here. {advice}")
 
 
 def _far_values(numbers: pd.DataFrame, ranges: np.ndarray, widths: float) -> str:

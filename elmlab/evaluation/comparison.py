@@ -16,12 +16,7 @@ from elmlab.datasets.unusual import warn_of_outliers
 from elmlab.evaluation.folds import Fold, Rows, check_rows, outer_splits
 from elmlab.evaluation.leaks import warn_of_leaks
 from elmlab.evaluation.methods import resolve_methods
-from elmlab.evaluation.nested import (
-    Scoring,
-    fold_table,
-    make_scorer,
-    score_name,
-)
+from elmlab.evaluation.nested import Scoring, fold_table, make_scorer, score_name
 from elmlab.evaluation.runner import Finished
 from elmlab.evaluation.significance import BEHIND, BEST, LEVEL, TIED, paired_t_test
 from elmlab.evaluation.study import repeat_seeds, run_nested
@@ -80,7 +75,8 @@ def compare(
     warn_of_outliers(rows.X, rows.y)
     check_scalar(n_folds, "n_folds", Integral, min_val=2)
     seeds, is_new = _new_folds(rows, n_folds, seeds)
-    finished = run_nested({DATASET: rows}, chosen, scoring, n_folds, seeds, None, n_jobs, progress)
+    options = {"seeds": seeds, "n_jobs": n_jobs, "progress": progress}
+    finished = run_nested({DATASET: rows}, chosen, scoring, n_folds, **options)
     table = _table(finished, rows.y, score, make_scorer(scoring, rows.y), is_new)
     return (table, fold_table(finished, score)) if return_folds else table
 
@@ -123,9 +119,8 @@ def _table(
         record["parameters"] = mode(own["parameters"])
         for column, values in {score: own["score"], "gmean": own["gmean"]}.items():
             record |= {column: values.mean(), f"{column}_std": values.std()}
-        records.append(
-            record | {c: own[kind].str[code].mean() for c, (kind, code) in rates.items()}
-        )
+        record |= {column: own[kind].str[code].mean() for column, (kind, code) in rates.items()}
+        records.append(record)
     if ranked:
         lead = scores[ranked[0]]["score"] - _score_of_guessing(scorer, folds, labels)
         test = paired_t_test(lead, 0 * lead, test_to_train=test_to_train)

@@ -86,8 +86,12 @@ class DeepFingerprint:
             self.complete &= bool(_library(value.__name__))
             return _library(value.__name__)
         if isinstance(value, type):
-            own = [item for item in vars(value).items() if _own(*item)]
-            return [value.__name__, _library(value.__module__) or (*own, *value.__bases__)]
+            # A class made by `exec` can claim a library's module, and not be in it.
+            home = sys.modules.get(str(vars(value).get("__module__")))
+            is_there = home is None or getattr(home, value.__name__, None) is value
+            if is_there and (library := _library(value.__module__)):
+                return [value.__name__, library]
+            return [*(item for item in vars(value).items() if _own(*item)), *value.__bases__]
         if isinstance(value, FunctionType):
             if library := _library(value.__globals__.get("__name__", "")):
                 return [value.__qualname__, library, getattr(value, "__wrapped__", None)]
@@ -106,11 +110,9 @@ class DeepFingerprint:
         except Exception:  # any class can refuse, in its own way
             self.complete = False
             return [type(value)]
-        return (
-            [state]
-            if isinstance(state, str)
-            else [*state[:3], *(tuple(s or ()) for s in state[3:5])]
-        )
+        if isinstance(state, str):
+            return [state]
+        return [*state[:3], *(tuple(items or ()) for items in state[3:5])]
 
     def _code(self, code: CodeType, names: dict[str, Any]) -> list[Any]:
         """Return a function's instructions and constants, and the globals that it reads."""

@@ -1,11 +1,10 @@
 """Warnings about columns which suggest that shuffled folds will score too high."""
 
 import re
-import warnings
 
 import pandas as pd
 
-from elmlab.datasets.columns import CATEGORY, DATE, DataFileWarning, is_date, quote
+from elmlab.datasets.columns import CATEGORY, DATE, is_date, quote, warn
 from elmlab.datasets.preprocessing import settle_kinds
 from elmlab.evaluation.folds import Rows
 
@@ -33,8 +32,7 @@ def warn_of_leaks(rows: Rows) -> None:
             )
         else:
             continue
-        message = f"Column {quote(name)} looks like {finding}. Shuffled folds may score too high."
-        warnings.warn(message, DataFileWarning, stacklevel=3)
+        warn(f"Column {quote(name)} looks like {finding}. Shuffled folds may score too high.")
 
 
 def _looks_like_time(name: str, kind: str, sizes: pd.Series) -> bool:

@@ -11,9 +11,9 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.pipeline import Pipeline
 
 from elmlab.datasets.cells import distinct_names, find_name
-from elmlab.datasets.columns import CATEGORY, NUMBER, Column, read_columns, simplify
+from elmlab.datasets.columns import CATEGORY, NUMBER, Column, read_columns, simplify, warn
 from elmlab.datasets.preprocessing import ColumnEncoder, meaning, select_columns
-from elmlab.datasets.reading import read_cells, warn
+from elmlab.datasets.reading import read_cells
 from elmlab.evaluation.calibration import WithProbabilities  # older pickles look for it here
 
 
@@ -49,13 +49,11 @@ def predict_blocks(model: Any, path: str | PathLike[str], **options: Any) -> Ite
     table = cells.table
     if is_ours and encoder.has_only_ticks():
         table = table.reindex(table.index.union(cells.blank_lines).rename("line"), fill_value="")
-    warn(cells.warnings)
+    warn(*cells.warnings)
     features = table if is_ours else _read_for_other_model(encoder, table, names)
     new, start = _predictions(model, features, table.columns), 0
     for block in cells.text_blocks() if cells.text_blocks else [table]:
-        yield _beside(
-            block.set_axis(table.columns, axis="columns"), new[start : start + len(block)]
-        )
+        yield _beside(block, new[start : start + len(block)])
         start += len(block)
 
 
@@ -68,7 +66,7 @@ def _predictions(model: Any, X: Any, columns: pd.Index) -> pd.DataFrame:
     new = {"prediction": labels}
     new |= {f"probability_{c}": p for c, p in zip(model.classes_, probabilities.T, strict=False)}
     distinct_names([*new, *columns], notes := list[str]())
-    warn(notes)
+    warn(*notes)
     return pd.DataFrame(new)
 
 
@@ -115,5 +113,5 @@ def _read_for_other_model(first_step: Any, table: pd.DataFrame, names: list[str]
     """Read text for a model that cannot, such as the first release's, or one fitted on an array."""
     masks = {step: mask for step, _, mask in getattr(first_step, "transformers_", [])}
     kinds = dict.fromkeys(np.array(names)[masks.get("categories", [])].tolist(), CATEGORY)
-    read = read_columns(select_columns(table, names or list(table)), kinds, lambda n: warn([n]))
+    read = read_columns(select_columns(table, names or list(table)), kinds)
     return read if names else read.set_axis(pd.RangeIndex(read.shape[1]), axis="columns")

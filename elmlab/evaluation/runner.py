@@ -47,13 +47,17 @@ class Finished:
 def finish(
     protocol: Protocol,
     work: Work,
-    folds: Callable[[str, int], list[Fold]],
+    split: Callable[[str, int], list[Fold]],
     seeds: list[int],
     folder: ResultFolder | None = None,
     n_jobs: int | None = -1,
     progress: bool = True,
 ) -> Finished:
-    """Do whatever the folder does not hold yet, and return all of it."""
+    """Do what the folder does not hold yet, and return all. `split` takes a dataset and a seed."""
+
+    def folds(dataset: str, run: int) -> list[Fold]:
+        return split(dataset, seeds[run])
+
     sizes = {}  # splitting every dataset now refuses a bad one before any work is done
     for dataset in dict.fromkeys(dataset for dataset, _ in work):
         first = folds(dataset, 0)

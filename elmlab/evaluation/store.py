@@ -16,6 +16,9 @@ from elmlab.datasets.files import replacing, write_table
 FORMAT_VERSION = 1
 PACKAGES = ("elmlab", "numpy", "scipy", "scikit-learn", "imbalanced-learn")
 SAME_RESULTS_AS = {"0.1.0"}  # earlier versions of elmlab, whose results and models still hold
+HELPERS = "helper code or variables"  # the kind of fingerprint for all that a method uses
+
+Fingerprints = dict[str, dict[str, str]]
 
 
 class Task(NamedTuple):
@@ -27,19 +30,12 @@ class Task(NamedTuple):
 class ResultFolder:
     """Opens a new folder, or one whose work was done under the same settings. Refuses any other.
 
-    `data`, `methods` and `helpers` hold fingerprints by name: of each dataset, of each method's
-    own code, and of all that the method uses. Later runs may add names to them.
+    `fingerprints` has, for each kind of thing such as "data", a hash under each thing's name.
+    Later runs may add names.
     """
 
-    def __init__(
-        self,
-        path: Path,
-        settings: dict[str, Any],
-        data: dict[str, str],
-        methods: dict[str, str] | None = None,
-        helpers: dict[str, str] | None = None,
-    ) -> None:
-        self.path = path
+    def __init__(self, path: Path, settings: dict[str, Any], fingerprints: Fingerprints) -> None:
+        self.path, self.fingerprints = path, fingerprints
         fixed = {**settings, "packages": {name: version(name) for name in PACKAGES}}
         self.record = {"format_version": FORMAT_VERSION, **fixed, "data": {}, "tables": None}
         if (path / "settings.json").exists():
@@ -49,19 +45,17 @@ class ResultFolder:
         if self.record.get("packages", {}).get("elmlab") in SAME_RESULTS_AS:
             self.record["packages"]["elmlab"] = version("elmlab")
         self._check_same(self.record, fixed)
-        if helpers:  # version 0.1.0 recorded none, so its methods' scores cannot be checked fully
+        if HELPERS in fingerprints:  # version 0.1.0 recorded none, so it cannot be checked fully
             self.record.setdefault("unchecked", list(self.record.get("code", {})))
-        self.fingerprints = {"data": data, "code": methods, "helper code or variables": helpers}
         self._add_fingerprints()
         _write_json(path / "settings.json", self.record, indent=2)
 
     def _add_fingerprints(self) -> None:
         for kind, fingerprints in self.fingerprints.items():
-            if fingerprints:
-                self._check_same(self.record.setdefault(kind, {}), fingerprints, f"{kind} for ")
-                self.record[kind] |= fingerprints
-                if len({name.casefold() for name in self.record[kind]}) < len(self.record[kind]):
-                    raise ValueError("Two names differ only in case, which some disks ignore.")
+            self._check_same(self.record.setdefault(kind, {}), fingerprints, f"{kind} for ")
+            self.record[kind] |= fingerprints
+            if len({name.casefold() for name in self.record[kind]}) < len(self.record[kind]):
+                raise ValueError("Two names differ only in case, which some disks ignore.")
 
     def load(self, task: Task) -> Any:
         """Return a task's result, or None if it has yet to be done."""
@@ -170,9 +164,8 @@ def _rows_written(record: dict[str, Any], table: str) -> int:
 
 def _is_system_file(file: Path) -> bool:
     """Whether a file manager or an interrupted write left this, and not a person."""
-    return bool(
-        re.fullmatch(r"\.DS_Store|\._.*|\.draft-.*|Thumbs\.db|desktop\.ini|.*\.part", file.name)
-    )
+    names = r"\.DS_Store|\._.*|\.draft-.*|Thumbs\.db|desktop\.ini|.*\.part"
+    return bool(re.fullmatch(names, file.name))
 
 
 def _file_name(name: str) -> str:

@@ -16,11 +16,14 @@ from elmlab.datasets.bundled import load_dataset
 from elmlab.datasets.columns import listed
 from elmlab.datasets.unusual import warn_of_outliers
 from elmlab.evaluation.fingerprints import DeepFingerprint, data_fingerprint, fingerprint
-from elmlab.evaluation.folds import Fold, Rows, check_rows, inner_splits, run_seed, split
+from elmlab.evaluation.folds import Rows, check_rows, inner_splits, run_seed, split
 from elmlab.evaluation.methods import Method, resolve_methods
 from elmlab.evaluation.nested import NESTED, Scoring, fold_table, make_scorer, score_name
 from elmlab.evaluation.runner import Finished, finish, on_cluster
-from elmlab.evaluation.store import ResultFolder, Task
+from elmlab.evaluation.store import HELPERS, ResultFolder, Task
+
+Datasets = Mapping[str, Rows]
+Methods = Mapping[str, Method]
 
 
 def study(
@@ -58,9 +61,13 @@ def study(
     if isinstance(datasets, str):
         datasets = [datasets]
     if not isinstance(datasets, Mapping):
-        datasets = {_bundled_name(name): load_dataset(name) for name in datasets}
+        datasets = list(datasets)
+        if not all(isinstance(name, str) for name in datasets):
+            raise ValueError("Give datasets of your own as a dict, from each one's name to (X, y).")
+        datasets = {name: load_dataset(name) for name in datasets}
     if not datasets:
         raise ValueError("datasets is empty. Give names from list_datasets(), or {name: (X, y)}.")
+    check_scalar(n_folds, "n_folds", Integral, min_val=2)
     checked = {str(name): _checked(name, pair, n_folds) for name, pair in datasets.items()}
     chosen, seed, score = resolve_methods(methods), as_integer(random_state), score_name(scoring)
     seeds, folder = repeat_seeds(seed, n_repeats), None
@@ -69,7 +76,8 @@ def study(
         settings["scoring"] = fingerprint(scoring) if score == "score" else score
         folder = _open_folder(Path(out), settings, checked, chosen, scoring)
     with on_cluster(scheduler):
-        finished = run_nested(checked, chosen, scoring, n_folds, seeds, folder, n_jobs, progress)
+        options = {"seeds": seeds, "folder": folder, "n_jobs": n_jobs, "progress": progress}
+        finished = run_nested(checked, chosen, scoring, n_folds, **options)
     for (dataset, method), failure in finished.failures.items():
         where = " The column `traceback` has the rest." if failure.traceback else ""
         warnings.warn(f"{method} has no score on {dataset}: {failure.error}{where}", stacklevel=2)
@@ -81,26 +89,19 @@ def study(
 
 
 def _open_folder(
-    path: Path,
-    settings: dict[str, Any],
-    datasets: Mapping[str, Rows],
-    methods: Mapping[str, Method],
-    scoring: Scoring,
+    path: Path, settings: dict[str, Any], datasets: Datasets, methods: Methods, scoring: Scoring
 ) -> ResultFolder:
     """Refuse a folder whose scores may be stale. Where that cannot be known, say what is reused."""
     data = {name: data_fingerprint(rows) for name, rows in datasets.items()}
     code = {name: fingerprint([m.estimator, m.grid]) for name, m in methods.items()}
     shared = DeepFingerprint((scoring, make_scorer, split, NESTED))
     deep = {
-        name: DeepFingerprint((clone(m.estimator), m.grid, shared.hash))
-        for name, m in methods.items()
+        n: DeepFingerprint((clone(m.estimator), m.grid, shared.hash)) for n, m in methods.items()
     }
-    folder = ResultFolder(path, settings, data, code, {n: d.hash for n, d in deep.items()})
-    unsure = [
-        n
-        for n in methods
-        if n in folder.record["unchecked"] or not (deep[n].complete and shared.complete)
-    ]
+    helpers = {name: each.hash for name, each in deep.items()}
+    folder = ResultFolder(path, settings, {"data": data, "code": code, HELPERS: helpers})
+    known = {n for n in methods if deep[n].complete and shared.complete}
+    unsure = [n for n in methods if n not in known or n in folder.record["unchecked"]]
     saved = {n: [d for d in datasets if folder.load(Task(d, n, 0))] for n in unsure}
     if reused := "; ".join(f"{name} on {listed(some)}" for name, some in saved.items() if some):
         warnings.warn(
@@ -113,26 +114,15 @@ def _open_folder(
 
 
 def run_nested(
-    datasets: Mapping[str, Rows],
-    methods: Mapping[str, Method],
-    scoring: Scoring,
-    n_folds: int,
-    seeds: list[int],
-    folder: ResultFolder | None,
-    n_jobs: int | None,
-    progress: bool,
+    datasets: Datasets, methods: Methods, scoring: Scoring, n_folds: int, **options: Any
 ) -> Finished:
-    check_scalar(n_folds, "n_folds", Integral, min_val=2)
+    """`options` go to `finish`, and include the `seeds` of the runs."""
     work = {
         (dataset, name): replace(method, scorer=make_scorer(scoring, rows.y))
         for dataset, rows in datasets.items()
         for name, method in methods.items()
     }
-
-    def folds(dataset: str, run: int) -> list[Fold]:
-        return split(datasets[dataset], n_folds, seeds[run])
-
-    return finish(NESTED, work, folds, seeds, folder, n_jobs, progress)
+    return finish(NESTED, work, lambda name, seed: split(datasets[name], n_folds, seed), **options)
 
 
 def repeat_seeds(random_state: Seed, n_repeats: int) -> list[int]:
@@ -147,14 +137,7 @@ def as_integer(random_state: Seed) -> int:
     return int(check_random_state(random_state).randint(2**31 - 1))
 
 
-def _bundled_name(name: Any) -> str:
-    if not isinstance(name, str):
-        raise ValueError("Give datasets of your own as a dict, from each one's name to (X, y).")
-    return name
-
-
 def _checked(name: str, pair: Any, n_folds: int) -> Rows:
-    check_scalar(n_folds, "n_folds", Integral, min_val=2)
     if not isinstance(pair, tuple | list) or len(pair) != 2:
         raise ValueError(f"The dataset {name!r} must be a pair, (X, y).")
     try:

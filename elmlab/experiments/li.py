@@ -1,6 +1,5 @@
 """Li et al. (2020): its datasets, its methods and our controls, and its tables and figures."""
 
-from collections.abc import Iterator
 from itertools import product
 from math import ceil
 from typing import Any
@@ -20,9 +19,8 @@ from elmlab.experiments.experiment import Experiment, Tables, each_on_each
 from elmlab.models.parameter_free import ParameterFreeELM
 from elmlab.models.sigmoid import CCRELM, CSELM, ELM, WELM
 
-PUBLISHED = (
-    paper.load_published("li-2020-table-2").set_index("dataset").drop(columns="printed_name")
-)
+_TABLE_2 = paper.load_published("li-2020-table-2").set_index("dataset")
+PUBLISHED = _TABLE_2.drop(columns="printed_name")
 DATASETS = tuple(PUBLISHED.index)
 GRID: dict[str, list[Any]] = {"C": powers_of_two(-10, 10, 2), "n_hidden": list(range(10, 201, 10))}
 PROPOSED = "ParameterFreeELM"
@@ -66,9 +64,11 @@ def figures(tables: Tables) -> dict[str, Figure]:
     made = {"table-2": paper.plot_means(tables["table-2"])}
     if "convergence" in tables:
         surfaces = tables["surfaces"][tables["surfaces"]["method"] == PROPOSED]
-        made["figure-2"] = _over_C_and_L(surfaces)
-        made["figure-3"] = _over_C(surfaces)
-        made["figure-4"] = _over_iterations(tables["convergence"])
+        made["figure-2"] = _panels(surfaces, _over_C_and_L, "G-mean over C and L", "log₂ C", "L")
+        made["figure-3"] = _panels(surfaces, _over_C, "over C, at the best L", "log₂ C", "G-mean")
+        title = "F (solid) never rises, and the paper's J (dashed) may"
+        labels = "iteration", "share of the first value"
+        made["figure-4"] = _panels(tables["convergence"], _over_iterations, title, *labels)
     return made
 
 
@@ -104,7 +104,8 @@ def _surface(finished: Finished, dataset: str, method: str) -> pd.DataFrame:
 
 def _best_model(finished: Finished, dataset: str, run: int) -> ParameterFreeELM:
     estimator = finished.work[dataset, PROPOSED].seeded(finished.seeds[run])
-    return with_point(estimator, paper.best_point(finished, dataset, PROPOSED))
+    points, scores = paper.surface(finished, dataset, PROPOSED)
+    return with_point(estimator, points[scores.mean(axis=0).argmax()])
 
 
 def _convergence(finished: Finished, dataset: str) -> pd.DataFrame:
@@ -130,48 +131,31 @@ def _iterations(finished: Finished, dataset: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["dataset", "run", "fold", "n_iter"])
 
 
-def _over_C_and_L(surfaces: pd.DataFrame) -> Figure:
-    figure = _figure(surfaces, "Parameter-free ELM: G-mean over C and L", "log₂ C", "L")
-    for axes, rows in _panels(figure, surfaces):
-        grid = rows.pivot_table("gmean", "n_hidden", "log2_C")
-        figure.colorbar(axes.pcolormesh(grid.columns, grid.index, grid), ax=axes)
-    return figure
+def _over_C_and_L(axes: Axes, rows: pd.DataFrame) -> None:
+    grid = rows.pivot_table("gmean", "n_hidden", "log2_C")
+    axes.figure.colorbar(axes.pcolormesh(grid.columns, grid.index, grid), ax=axes)
 
 
-def _over_C(surfaces: pd.DataFrame) -> Figure:
-    figure = _figure(surfaces, "Parameter-free ELM over C, at the best L", "log₂ C", "G-mean")
-    for axes, rows in _panels(figure, surfaces):
-        best_L = rows["n_hidden"].iloc[rows["gmean"].argmax()]
-        line = rows[rows["n_hidden"] == best_L]
-        axes.plot(line["log2_C"], line["gmean"], "o-", color=BLUE, markersize=4)
-        axes.set(ylim=(0, 1.02), title=f"{axes.get_title()}, L = {best_L}")
-    return figure
+def _over_C(axes: Axes, rows: pd.DataFrame) -> None:
+    best_L = rows["n_hidden"].iloc[rows["gmean"].argmax()]
+    line = rows[rows["n_hidden"] == best_L]
+    axes.plot(line["log2_C"], line["gmean"], "o-", color=BLUE, markersize=4)
+    axes.set(ylim=(0, 1.02), title=f"{axes.get_title()}, L = {best_L}")
 
 
-def _over_iterations(steps: pd.DataFrame) -> Figure:
-    title = "Parameter-free ELM: F (solid) never rises, and the paper's J (dashed) may"
-    figure = _figure(steps, title, "iteration", "share of the first value")
-    for axes, rows in _panels(figure, steps):
-        axes.plot(rows["iteration"], rows["F"] / rows["F"].iloc[0], color=BLUE)
-        axes.plot(rows["iteration"], rows["J"] / rows["J"].iloc[0], "--", color=ORANGE)
-    return figure
+def _over_iterations(axes: Axes, rows: pd.DataFrame) -> None:
+    axes.plot(rows["iteration"], rows["F"] / rows["F"].iloc[0], color=BLUE)
+    axes.plot(rows["iteration"], rows["J"] / rows["J"].iloc[0], "--", color=ORANGE)
 
 
-def _figure(table: pd.DataFrame, title: str, xlabel: str, ylabel: str) -> Figure:
-    n_panels = table["dataset"].nunique()
-    n_rows, n_columns = ceil(n_panels / 4), min(n_panels, 4)
-    size = max(7.5, 3.2 * n_columns), 0.8 + 2.4 * n_rows
-    figure = new_figure(*size)
-    for position in range(n_panels):
-        figure.add_subplot(n_rows, n_columns, position + 1)
-    figure.suptitle(title)
+def _panels(table: pd.DataFrame, draw: Any, title: str, xlabel: str, ylabel: str) -> Figure:
+    """Return a figure in which `draw(axes, rows)` has drawn a panel for each dataset."""
+    datasets = table.groupby("dataset", sort=False)
+    n_rows, n_columns = ceil(len(datasets) / 4), min(len(datasets), 4)
+    figure = new_figure(max(7.5, 3.2 * n_columns), 0.8 + 2.4 * n_rows)
+    for position, (dataset, rows) in enumerate(datasets, 1):
+        draw(figure.add_subplot(n_rows, n_columns, position, title=dataset), rows)
+    figure.suptitle(f"Parameter-free ELM: {title}")
     figure.supxlabel(xlabel)
     figure.supylabel(ylabel)
     return figure
-
-
-def _panels(figure: Figure, table: pd.DataFrame) -> Iterator[tuple[Axes, pd.DataFrame]]:
-    groups = table.groupby("dataset", sort=False)
-    for axes, (dataset, rows) in zip(list(figure.axes), groups, strict=True):
-        axes.set_title(str(dataset))
-        yield axes, rows

@@ -1,9 +1,9 @@
 """The papers' printed tables, and their protocol: report the point that is best on average.
 
-That flatters, because the test rows choose the point.
+Its scores are too high, because the test rows choose the point.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,6 @@ from elmlab.evaluation.grid import Point, score_points
 from elmlab.evaluation.methods import Method, check_names, describe_point
 from elmlab.evaluation.plots import BLUE, ORANGE, new_figure
 from elmlab.evaluation.runner import Finished, Protocol
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def load_published(name: str) -> pd.DataFrame:
@@ -48,11 +45,6 @@ def surface(finished: Finished, dataset: str, method: str) -> tuple[list[Point],
     return points, np.array(finished.results[dataset, method])
 
 
-def best_point(finished: Finished, dataset: str, method: str) -> Point:
-    points, scores = surface(finished, dataset, method)
-    return points[scores.mean(axis=0).argmax()]
-
-
 def scores_table(finished: Finished) -> pd.DataFrame:
     """Return each run's score at the point that is best over all the runs."""
     rows: list[tuple[Any, ...]] = []
@@ -71,22 +63,21 @@ def beside_published(scores: pd.DataFrame, published: pd.DataFrame) -> pd.DataFr
     """
     printed = published.stack().rename("published").rename_axis(["dataset", "method"])
     cells = scores.groupby(["dataset", "method"], sort=False)
-    table = cells["gmean"].agg(measured="mean", std="std", lowest="min", highest="max")
-    table = table.join(printed).join(cells["parameters"].first()).reset_index()
+    summaries = {"measured": "mean", "std": "std", "lowest": "min", "highest": "max"}
+    table = cells["gmean"].agg(**summaries).join(printed)
+    table = table.join(cells["parameters"].first()).reset_index()
     by_run = scores.groupby(["method", "run"], sort=False)["gmean"].mean()
-    means = by_run.groupby("method", sort=False).agg(
-        measured="mean", std="std", lowest="min", highest="max"
-    )
+    means = by_run.groupby("method", sort=False).agg(**summaries)
     means = means.join(table.groupby("method")["published"].mean()).reset_index()
-    columns = ["dataset", "method", "published", "measured", "std", "lowest", "highest"]
-    return pd.concat([table, means.assign(dataset="mean")])[[*columns, "parameters"]]
+    columns = ["dataset", "method", "published", *summaries, "parameters"]
+    return pd.concat([table, means.assign(dataset="mean")])[columns]
 
 
 def means(table: pd.DataFrame) -> pd.DataFrame:
     return table.query("dataset == 'mean'").drop(columns=["dataset", "parameters"])
 
 
-def plot_means(table: pd.DataFrame) -> "Figure":
+def plot_means(table: pd.DataFrame) -> Any:
     means = table.query("dataset == 'mean'")[::-1]
     figure = new_figure(8, 1.8 + 0.35 * len(means))
     axes = figure.subplots()

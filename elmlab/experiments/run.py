@@ -1,6 +1,6 @@
 """Running an experiment, from the choice of work to the files that it writes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +11,7 @@ from elmlab.evaluation.methods import check_names
 from elmlab.evaluation.runner import finish
 from elmlab.evaluation.store import ResultFolder
 from elmlab.experiments import choudhary, ladder, li, nested
-from elmlab.experiments.experiment import KeelFolds, ShuffledFolds, fingerprint
+from elmlab.experiments.experiment import FoldSource, fingerprint
 
 EXPERIMENTS = {
     "li": li.EXPERIMENT,
@@ -34,7 +34,6 @@ def reproduce(
     seed: int = 0,
     folds: Path | None = None,
     n_jobs: int = -1,
-    say: Callable[[str], None] = print,
 ) -> pd.DataFrame:
     """Run what `out` lacks of an experiment, write its tables and figures, and return a summary."""
     experiment = EXPERIMENTS[name]
@@ -49,17 +48,17 @@ def reproduce(
     if not asked:
         raise ValueError(f"{name} runs none of those methods on those datasets.")
 
-    source = KeelFolds(folds) if folds else ShuffledFolds(seed)
+    source = FoldSource(folds)
     files = {dataset: source.files(dataset) for dataset, _ in asked}
     available = [dataset for dataset in files if files[dataset]]
     if missing := ", ".join(dataset for dataset in files if not files[dataset]):
         how = f"To get {missing}, which elmlab does not bundle: {INSTALL_PIMA}"
         if not available:
             raise ValueError(f"There is no dataset to run. {how}")
-        say(f"Running without {missing}: every mean covers the other {len(available)}. {how}")
+        print(f"Running without {missing}: every mean covers the other {len(available)}. {how}")
 
     settings = {"experiment": name, "seed": seed, "folds": "KEEL" if folds else "shuffled"}
-    folder = ResultFolder(out, settings, {d: fingerprint(files[d]) for d in available})
+    folder = ResultFolder(out, settings, {"data": {d: fingerprint(files[d]) for d in available}})
     work = {(d, m): known[d, m] for d in available for e, m in asked if e == d}
     seeds = [run_seed(seed, run) for run in range(runs or experiment.runs)]
     finished = finish(experiment.protocol, work, source.folds, seeds, folder, n_jobs)

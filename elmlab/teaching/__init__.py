@@ -1,5 +1,7 @@
 """What every lesson shares. Unlike `elmlab` itself, this loads matplotlib and ipywidgets."""
 
+from sys import modules as _modules
+
 from elmlab.teaching import controls
 from elmlab.teaching.boundary import GRID, boundary_panel, kernel_outputs, outline, outputs_of
 from elmlab.teaching.exercise import ByHand, Dice, Exercise, Experiment, FindTheBug, Goal, tally
@@ -21,44 +23,5 @@ from elmlab.teaching.scene import (
 )
 from elmlab.teaching.source import show_source
 
-__all__ = [
-    "Axis",
-    "ByHand",
-    "CLASSES",
-    "Dice",
-    "Exercise",
-    "Experiment",
-    "FindTheBug",
-    "GREEN",
-    "GREY",
-    "GRID",
-    "Goal",
-    "Lab",
-    "LiveLab",
-    "MAJORITY",
-    "MINORITY",
-    "PURPLE",
-    "Panel",
-    "Picture",
-    "Problem",
-    "Quiz",
-    "Scene",
-    "Scores",
-    "best_rule",
-    "boundary_panel",
-    "controls",
-    "draw_flow",
-    "draw_problem",
-    "draw_scene",
-    "held_out_scores",
-    "kernel_outputs",
-    "legend_below",
-    "outline",
-    "outputs_of",
-    "panels",
-    "plot_boundary",
-    "show_source",
-    "tally",
-    "title",
-    "use_stock_widgets",
-]
+# Every name imported above is public. Importing them also bound the names of their modules.
+__all__ = ["controls", *(n for n in dir() if n[0] != "_" and f"{__name__}.{n}" not in _modules)]

@@ -93,10 +93,15 @@ def button(name: str) -> Button:
 
 
 class Editable:
-    """A problem whose training rows the learner can add to, move and remove. See `editable`."""
+    """Let the learner edit a problem's training rows, in each boundary panel of a `LiveLab`.
 
-    def __init__(self, source: Problem | Callable[..., Problem]) -> None:
-        kept = deepcopy(source)  # so that a later cell cannot change it
+    Args:
+        problem: A problem, or a function that makes one. The function's arguments are named after
+            controls of the lab, whose own function then need not take them.
+    """
+
+    def __init__(self, problem: Problem | Callable[..., Problem]) -> None:
+        kept = deepcopy(problem)  # so that a later cell cannot change it
         self._make = kept if callable(kept) else lambda: kept
         self.needs = list(inspect.signature(self._make).parameters)
         self.names: list[str] = []  # of the latest rows
@@ -129,14 +134,7 @@ class Editable:
         return replace(self._original, X=table[:, :-1].copy(), y=table[:, -1].astype(int))
 
 
-def editable(problem: Problem | Callable[..., Problem]) -> Editable:
-    """Let the learner edit a problem's training rows, in each boundary panel of a `LiveLab`.
-
-    Args:
-        problem: A problem, or a function that makes one. The function's arguments are named after
-            controls of the lab, whose own function then need not take them.
-    """
-    return Editable(problem)
+editable = Editable
 
 
 def _look(name: str) -> dict[str, Any]:

@@ -14,6 +14,7 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
+const button = (text, onclick) => element("button", { type: "button", onclick }, text);
 const bytes = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
 const linesOf = (text) => (text ? text.split("\n") : []);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -102,21 +103,16 @@ export function arrange({ columns, height }, room, measure) {
 
 // Marks
 
+// The x and y of each corner of a path. A circle has none.
 const MARKERS = {
   o: [],
   ring: [],
-  "^": [[0, -1, 1, 1, -1, 1]],
-  s: [[-1, -1, 1, -1, 1, 1, -1, 1]],
-  D: [[0, -1.3, 1.3, 0, 0, 1.3, -1.3, 0]],
-  x: [
-    [-1, -1, 1, 1],
-    [-1, 1, 1, -1],
-  ],
-  "+": [
-    [0, -1, 0, 1],
-    [-1, 0, 1, 0],
-  ],
-  "|": [[0, -1, 0, 1]],
+  "^": [0, -1, 1, 1, -1, 1],
+  s: [-1, -1, 1, -1, 1, 1, -1, 1],
+  D: [0, -1.3, 1.3, 0, 0, 1.3, -1.3, 0],
+  x: [-1, -1, 1, 1, 0, 0, -1, 1, 1, -1],
+  "+": [0, -1, 0, 1, 0, 0, -1, 0, 1, 0],
+  "|": [0, -1, 0, 1],
 };
 
 /** Draws on one canvas, within the box of one plot. */
@@ -165,13 +161,11 @@ class Brush {
   }
 
   marker(shape, x, y, size) {
-    const [{ context }, radius, strokes] = [this, size / 2, MARKERS[shape]];
+    const [{ context }, radius, corners] = [this, size / 2, MARKERS[shape]];
     context.beginPath();
-    if (!strokes.length) context.arc(x, y, radius, 0, 2 * Math.PI);
-    for (const corners of strokes) {
-      for (let at = 0; at < corners.length; at += 2) {
-        context[at ? "lineTo" : "moveTo"](x + radius * corners[at], y + radius * corners[at + 1]);
-      }
+    if (!corners.length) context.arc(x, y, radius, 0, 2 * Math.PI);
+    for (let at = 0; at < corners.length; at += 2) {
+      context.lineTo(x + radius * corners[at], y + radius * corners[at + 1]);
     }
     context["o^sD".includes(shape) ? "fill" : "stroke"]();
   }
@@ -348,12 +342,8 @@ export class Editor {
       if (name in rows || name.startsWith("new")) rows[name] = row;
     }
     const kept = Object.entries(rows).filter(([, row]) => row);
-    return kept.map(([name, [a, b, label]]) => ({
-      name,
-      label,
-      x: 500 * (a + 1),
-      y: 500 * (b + 1),
-    }));
+    const place = (value) => 500 * (value + 1);
+    return kept.map(([name, [a, b, label]]) => ({ name, label, x: place(a), y: place(b) }));
   }
 
   put({ name, label }, { x, y }) {
@@ -383,19 +373,13 @@ const isNotebookKey = ({ key, ctrlKey, metaKey, altKey, shiftKey }) =>
 
 function toolbar(editor) {
   const choices = { "add minority": 1, "add majority": 0, remove: null };
-  const buttons = Object.entries(choices).map(([text, label]) => {
-    const button = element("button", { type: "button", ariaPressed: `${label === 1}` }, text);
-    button.onclick = () => {
-      Object.assign(editor, { label: label ?? editor.label, removes: label === null });
-      for (const other of buttons) other.ariaPressed = `${other === button}`;
-    };
-    return button;
-  });
-  const reset = element(
-    "button",
-    { type: "button", onclick: () => editor.write({}) },
-    "reset rows",
-  );
+  const choose = (label) => {
+    Object.assign(editor, { label: label ?? editor.label, removes: label === null });
+    for (const each of buttons) each.ariaPressed = `${choices[each.textContent] === label}`;
+  };
+  const buttons = Object.entries(choices).map(([text, label]) => button(text, () => choose(label)));
+  const reset = button("reset rows", () => editor.write({}));
+  choose(editor.label);
   const words = ["Click the picture to", ...buttons, "or drag a row.", reset];
   return element("div", { className: "elmlab-tools" }, ...words);
 }
@@ -697,7 +681,7 @@ function storedControl({ name, kind, labels, start }, onChange) {
       : element("input", { type: "range", max: labels.length - 1 });
   const node = element("span", {}, element("label", {}, name, input), readout);
   let timer;
-  const play = element("button", { type: "button" }, "play");
+  const play = button("play");
   const pause = () => {
     timer = clearInterval(timer);
     play.textContent = "play";
@@ -718,8 +702,7 @@ function storedControl({ name, kind, labels, start }, onChange) {
     timer = setInterval(() => go(+input.value + 1), 150);
     play.textContent = "pause";
   };
-  const stepper = (text, step) =>
-    element("button", { type: "button", onclick: () => go(+input.value + step) }, text);
+  const stepper = (text, step) => button(text, () => go(+input.value + step));
   if (kind === "player") node.append(play, stepper("−1", -1), stepper("+1", 1));
   input.oninput = () => go(+input.value);
   set(start);

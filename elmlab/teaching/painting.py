@@ -1,7 +1,6 @@
-"""The two ways out for a scene: drawn by matplotlib, or as JSON for painter.js."""
+"""Drawing a scene with matplotlib, or turning it into JSON for painter.js."""
 
 from base64 import b64encode
-from collections.abc import Sequence
 from functools import lru_cache
 from math import ceil
 from typing import Any
@@ -100,7 +99,8 @@ def _draw_field(axes: Axes, mark: Mark, x: np.ndarray, y: np.ndarray, order: flo
     place: dict[str, Any] = {"extent": (*x, *y), "origin": "lower", "aspect": "auto"}
     axes.imshow(pixels, interpolation=blend, zorder=order, **place)
     if mark.scale.label:
-        shades = ScalarMappable(_norm(mark.scale), _colour_map(mark.colours))
+        norm = (LogNorm if mark.scale.log else Normalize)(*mark.scale.limits)
+        shades = ScalarMappable(norm, _colour_map(mark.colours))
         bar = axes.figure.colorbar(shades, axes.inset_axes((1.03, 0, 0.04, 1), label="<colorbar>"))
         bar.set_ticks(list(mark.scale.ticks), labels=list(mark.scale.ticks.values()))
         bar.set_label(mark.scale.label, parse_math=False)
@@ -117,10 +117,6 @@ _DRAW = {
 }
 
 
-def _norm(scale: Axis) -> Normalize:
-    return (LogNorm if scale.log else Normalize)(*scale.limits)
-
-
 def _levels(field: Mark) -> np.ndarray:
     """Return each cell's position in the palette."""
     values, limits = field.values, field.scale.limits
@@ -130,18 +126,14 @@ def _levels(field: Mark) -> np.ndarray:
     return np.nan_to_num(levels, nan=_LEVELS).astype(np.uint8)
 
 
-def _colour_map(colours: str | Sequence[str]) -> Colormap:
-    return _cached_colour_map(colours if isinstance(colours, str) else tuple(colours))
-
-
 @lru_cache
-def _cached_colour_map(colours: str | tuple[str, ...]) -> Colormap:
+def _colour_map(colours: str | tuple[str, ...]) -> Colormap:
     if isinstance(colours, str):
         return colormaps[colours].with_extremes(bad=_MISSING)
     return LinearSegmentedColormap.from_list("", colours).with_extremes(bad=_MISSING)
 
 
-def _palette(colours: str | Sequence[str]) -> np.ndarray:
+def _palette(colours: str | tuple[str, ...]) -> np.ndarray:
     return _colour_map(colours)(np.append(np.linspace(0, 1, _LEVELS), np.nan), bytes=True)
 
 

@@ -8,16 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from elmlab.teaching.boundary import GRID, outputs_of
-from elmlab.teaching.scene import MAJORITY, MINORITY
-
-_TICKS = np.unique(GRID)
-
-# The majority, then the minority: told apart by marker as well as by colour.
-_CLASSES: list[dict[str, Any]] = [
-    {"marker": "o", "color": MAJORITY, "markersize": 2.6, "alpha": 0.6, "label": "majority"},
-    {"marker": "^", "color": MINORITY, "markersize": 5.5, "label": "minority"},
-]
+from elmlab.teaching.boundary import GRID, outline, outputs_of
+from elmlab.teaching.scene import CLASSES, GREY
 
 
 def plot_boundary(
@@ -38,30 +30,24 @@ def plot_boundary(
         best: Like `model`, but drawn as a dashed line to compare with.
     """
     if model is not None:
-        scores = _on_grid(model)
+        scores, ticks = outputs_of(model, GRID), np.unique(GRID)
         if scores.max() > 0:
-            axes.contourf(_TICKS, _TICKS, scores, [0, np.inf], colors="#FBE0CC")
-        _outline(axes, scores, "model's boundary", "black", "solid")
+            axes.contourf(
+                ticks, ticks, scores.reshape(len(ticks), -1), [0, np.inf], colors="#FBE0CC"
+            )
+        axes.plot(*outline(scores), "k", linewidth=1.3, label="model's boundary")
     if best is not None:
-        _outline(axes, _on_grid(best), "best boundary", "#555555", "dashed")
+        line = outline(outputs_of(best, GRID))
+        axes.plot(*line, "--", color=GREY, linewidth=1.3, label="best boundary")
     if X is not None:
         rows, labels = np.asarray(X), np.asarray(y)
         if rows.shape != (labels.size, 2) or not np.isin(labels, [0, 1]).all():
             raise ValueError("plot_boundary needs X with two columns, and y of 0 and 1 to match.")
-        for label, style in enumerate(_CLASSES):
-            axes.plot(*rows[labels == label].T, linestyle="none", markeredgewidth=0, **style)
+        for label, (marker, colour, name) in enumerate(CLASSES):
+            looks = {"markersize": (2.6, 5.5)[label], "alpha": (0.6, 1)[label], "mew": 0}
+            axes.plot(*rows[labels == label].T, marker, color=colour, label=name, **looks)
     axes.set(xlim=(-1, 1), ylim=(-1, 1), xticks=[-1, 0, 1], yticks=[-1, 0, 1], aspect="equal")
     axes.set(xlabel="x₁", ylabel="x₂")
-
-
-def _on_grid(model: Any) -> np.ndarray:
-    return outputs_of(model, GRID).reshape(len(_TICKS), -1)
-
-
-def _outline(axes: Axes, scores: np.ndarray, label: str, colour: str, style: str) -> None:
-    if scores.min() <= 0 < scores.max():
-        axes.contour(_TICKS, _TICKS, scores, [0], colors=colour, linestyles=style, linewidths=1.3)
-    axes.plot([], [], color=colour, linestyle=style, linewidth=1.3, label=label)  # for a legend
 
 
 def panels(figure: Figure, n: int, left: float = 0.08) -> list[Axes]:

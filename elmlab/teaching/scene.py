@@ -15,8 +15,6 @@ from elmlab.teaching.problem import Scores
 MAJORITY, MINORITY, GREEN, PURPLE, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#666666"
 CLASSES = [("o", MAJORITY, "majority"), ("^", MINORITY, "minority")]  # marker, colour and name
 
-Ticks = Mapping[Any, str] | Iterable[float] | Iterable[str]
-
 _MARKERS = ["o", "^", "s", "D", "x", "+", "|", "ring"]
 _STYLES = ["solid", "dashed", "dotted"]
 _SIDES = {"centre": (0, 0), "above": (0, 1), "below": (0, -1), "left": (-1, 0), "right": (1, 0)}
@@ -62,9 +60,7 @@ class Axis:
         if ticks is None:
             ticks = self._round_ticks(low, high)
         slack = 0 if self.log else 1e-9 * (high - low)
-        inside = {
-            float(at): text for at, text in ticks.items() if low - slack <= at <= high + slack
-        }
+        inside = {float(at): ticks[at] for at in ticks if low - slack <= at <= high + slack}
         return replace(self, limits=tuple(map(float, limits)), ticks=inside)
 
     def _limits_around(self, values: np.ndarray) -> np.ndarray:
@@ -101,6 +97,8 @@ class Mark:
         vars(self).update(looks)
         if "colour" in looks:
             self.colour = to_hex(looks["colour"])
+        if looks.get("rows") is not None:
+            self.rows = np.array(looks["rows"], int)
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"This kind of mark has no {name!r}. It has {list(vars(self))}.")
@@ -163,7 +161,7 @@ class Panel:
             rows: Each point's row number. Pointing at a row lights it in every panel.
         """
         _check("marker", marker, _MARKERS)
-        looks = {"colour": colour, "marker": marker, "opacity": opacity, "rows": _numbers(rows)}
+        looks = {"colour": colour, "marker": marker, "opacity": opacity, "rows": rows}
         return self._add("points", x, y, label, size=np.array(size, float), **looks)
 
     def line(
@@ -283,7 +281,8 @@ class Panel:
         self.x = replace(self.x, limits=self.x.limits or x)
         self.y = replace(self.y, limits=self.y.limits or y)
         scale = (Axis(scale) if isinstance(scale, str) else scale).fitted(values)
-        looks = {"scale": scale, "colours": colours, "smooth": smooth, "rows": _numbers(rows)}
+        colours = colours if isinstance(colours, str) else tuple(colours)  # so that it is hashable
+        looks = {"scale": scale, "colours": colours, "smooth": smooth, "rows": rows}
         return self._add("field", x, y, missing, values=values, **looks)
 
     def axes(self) -> tuple[Axis, Axis]:
@@ -300,10 +299,6 @@ class Panel:
 def _check(name: str, value: str, choices: Iterable[str]) -> None:
     if value not in choices:
         raise ValueError(f"{name} must be one of {list(choices)}, but it is {value!r}.")
-
-
-def _numbers(rows: ArrayLike | None) -> np.ndarray | None:
-    return None if rows is None else np.array(rows, int)
 
 
 class Scene:

@@ -213,7 +213,11 @@ def test_new_rows_that_are_written_another_way_get_a_warning(training, new, warn
 
 @pytest.mark.parametrize(
     ("name", "labels"),
-    [("code_labels.csv", {"01", "02"}), ("long_version_labels.csv", {"1.1", "1.10", "1.2"})],
+    [
+        ("sign_labels.csv", {"+", "-"}),
+        ("code_labels.csv", {"01", "02"}),
+        ("long_version_labels.csv", {"1.1", "1.10", "1.2"}),
+    ],
 )
 def test_predictions_are_spelt_as_the_training_labels(name, labels):
     fit(HARD / name)

@@ -1,5 +1,4 @@
 import argparse
-import asyncio
 import json
 import os
 import shutil
@@ -13,6 +12,7 @@ from unittest.mock import DEFAULT, Mock, patch
 
 import nbformat
 import pytest
+from jupyter_core.utils import run_sync
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.services.config import ConfigManager
 from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
@@ -318,7 +318,8 @@ def test_saving_drops_each_widget_that_has_a_still(serve):
     cells = [new_markdown_cell("Text"), new_code_cell(outputs=[*outputs, new_output("stream")])]
     notebook = new_notebook(cells=cells, metadata={"widgets": {}, "title": "Mine"})
 
-    asyncio.run(serve().contents_manager.save({"type": "notebook", "content": notebook}, "s.ipynb"))
+    save = run_sync(serve().contents_manager.save)  # Playwright may be running an event loop
+    save({"type": "notebook", "content": notebook}, "s.ipynb")
 
     saved = nbformat.read("my-workbook/s.ipynb", as_version=4)
     assert [output.get("data") for output in saved.cells[1].outputs] == [*stills, bare, None]

@@ -12,7 +12,7 @@ from elmlab.datasets.files import replacing, write_table
 @pytest.mark.parametrize(
     ("cell", "written"),
     [("=1+1", "'=1+1"), ("@SUM(A1)", "'@SUM(A1)"), ("-1+2", "'-1+2"), (" =A1", "' =A1")]
-    + [("-1", "-1"), (-1, "-1"), ("-1,5", "-1,5"), ("a=b", "a=b")],
+    + [("-1", "-1"), (-1, "-1"), ("-1,5", "-1,5"), ("a=b", "a=b"), ("+", "+"), ("-", "-")],
 )
 def test_a_cell_or_a_name_is_never_a_formula_but_a_number_stays_one(tmp_path, cell, written):
     write_table(pd.DataFrame({cell: [cell]}), tmp_path / "out.csv")

@@ -13,7 +13,7 @@ TASK = Task("glass1", "WELM", 0)
 
 
 def open_folder(path):
-    return ResultFolder(path, {"seed": 0}, {"glass1": "abc"})
+    return ResultFolder(path, {"seed": 0}, {"data": {"glass1": "abc"}})
 
 
 @pytest.fixture

@@ -15,15 +15,15 @@ def axes():
 
 def test_the_line_and_the_shading_are_where_the_scores_put_them(axes):
     plot_boundary(axes, lambda points: points[:, 0] - 0.25)
-    shading, line = (drawn.get_paths()[0] for drawn in axes.collections)
-    np.testing.assert_allclose(line.vertices[:, 0], 0.25)
+    shading, (line,) = axes.collections[0].get_paths()[0], axes.lines
+    np.testing.assert_allclose(line.get_xdata()[:-1], 0.25)  # NaN ends each piece
     assert shading.contains_point((0.6, -0.5))
     assert not shading.contains_point((-0.5, 0.6))
 
 
 def test_a_model_that_never_answers_the_minority_has_no_boundary(axes):
     plot_boundary(axes, lambda points: -np.ones(len(points)))
-    assert not axes.collections
+    assert not axes.collections and not len(axes.lines[0].get_xdata())
 
 
 def test_the_classes_differ_by_marker_as_well_as_colour(axes):
