@@ -30,7 +30,7 @@ print("Everything is installed.")
 """
 ## Try a lab
 
-A **lab** is a picture that changes when you move its controls. Its function is in the cell, where
+A **lab** is a picture that changes when you move its controls. Its Python code is in the cell, where
 you can edit it. Before each lab, we ask you to predict the result. Decide on your prediction first:
 you learn most when it is wrong.
 
@@ -71,9 +71,13 @@ picture in its place. Choose *Run → Run All Cells* to get the controls back.
 
 ## Edit the rows
 
-The next lab fits a classifier that you will build in lesson 03. It predicts "minority" in the orange
-region. The slider $C$ sets how closely it fits the rows. In a lab that has a *reset rows* button,
-you can change the rows, and the model is fitted again after each change.
+The next lab fits a classifier that you will build in lesson 03. For each point, this model computes a
+number, called its output. It predicts "minority" where the output is positive, which is the orange
+region. It predicts "majority" in the blue region. The larger the slider's value $C$, the more closely
+the model fits the rows.
+
+In a lab that has a *reset rows* button, you can change the rows. The model is fitted again after each
+change.
 
 | To | With the pointer | With the keyboard, once Tab has reached the picture |
 |---|---|---|
@@ -83,8 +87,8 @@ you can change the rows, and the model is fitted again after each change.
 | remove a row | choose *remove* and click it, or right-click it | Delete |
 | start again | press *reset rows* | Tab to *reset rows*, then Enter |
 
-**Predict.** Add three minority rows in the gap below the majority, near $x_1 = 0$ and $x_2 = -0.7$.
-Are three rows enough to change the prediction there?
+**Predict.** Add three minority rows between the two ends of the arch, near $x_1 = 0$ and $x_2 = -0.7$.
+Are three rows enough to make the classifier predict "minority" there?
 """
 
 

@@ -48,8 +48,9 @@ these patients, and builds a useful classifier.
 
 ## The confusion matrix
 
-The minority is called the **positive** class, and the majority the **negative** class. Every
-prediction is one of four kinds. The table of their counts is the **confusion matrix**.
+The minority is called the **positive** class, and the majority the **negative** class. A
+prediction is called *true* if it is correct, and *false* if it is wrong. So there are four kinds of
+prediction. The table of their counts is the **confusion matrix**.
 
 | | predicted negative | predicted positive |
 |---|---|---|
@@ -140,7 +141,8 @@ at $x$ is minority:
 $$P(\text{minority} \mid x) = \frac{p_1(x)}{p_1(x) + r\,p_0(x)}.$$
 
 No classifier can know more than this. We predict "minority" where this probability is above a
-**threshold**. The line where the prediction changes is the **decision boundary**.
+**threshold**. The line where the prediction changes is the **decision boundary**. In the lab, a larger
+**overlap** spreads the two classes further into each other.
 
 **Predict.** Is one half the best threshold for accuracy? Is it the best for G-mean? Then
 set the imbalance to 100. Which scores rise, and which fall?
@@ -178,10 +180,10 @@ At the starting imbalance and overlap, one half is the best threshold for accura
 dashed line: G-mean rises from 0.67 to 0.88, while accuracy and precision fall.
 
 At an imbalance of 100 and a threshold of one half, accuracy rises to 0.99 and minority recall
-falls almost to zero. With the true probabilities and this threshold, we have the
+falls to zero. With the true probabilities and this threshold, we have the
 **Bayes classifier**, which makes the fewest possible errors. Even this classifier ignores a rare class.
 
-Now drag the overlap slider, which spreads the classes into each other. At the smallest overlap, even this
+Now drag the overlap slider. At the smallest overlap, even this
 rare class is easy, with a G-mean above 0.9. At any imbalance, more overlap lowers the best G-mean
 that a threshold can give. So imbalance does most harm where the classes overlap.
 
@@ -207,7 +209,7 @@ claim("Lower the threshold to 0.09", 1 / (1 + 10))
 claim("G-mean rises from 0.67 to 0.88", rule.scene.panels[0].scores.gmean, low["G-mean"])
 claim("while accuracy and precision fall", *(low[s] < half[s] for s in ("accuracy", "precision")))
 claim("accuracy rises to 0.99", rare["accuracy"])
-claim("falls almost to zero", rare["minority recall"] < 0.1)
+claim("falls to zero", rare["minority recall"] == 0)
 best = [
     [
         max(s["G-mean"] for s in by_threshold(r, o).values())
@@ -220,19 +222,19 @@ claim("with a G-mean above 0.9", by_threshold(100, 0.5)[0.5]["G-mean"] > 0.9, 0.
 claim("a G-mean of about 0.89", over_draws(lambda p, _: p.scores(best_rule).gmean).mean())
 
 # %% [markdown]
-"""
+r"""
 The dashed line is the decision boundary for the threshold $1/(1+r)$, which is the minority's fraction of the rows.
-Put this threshold into the formula, and $r$ cancels: we predict "minority" wherever
-$p_1(x) > p_0(x)$, as if the classes were equally common. This rule has the highest possible
+The probability is above this threshold where $(1 + r)\,p_1 > p_1 + r\,p_0$, which simplifies to
+$p_1 > p_0$. So we predict as if the classes were equally common. This rule has the highest possible
 **balanced accuracy**, which is the ordinary mean of the recalls, and very nearly the highest G-mean.
 At an overlap of 1, averaged over many random samples, it has a G-mean of about 0.89. Later labs draw it as the "best boundary".
 
 G-mean has a weakness. If the majority is huge, a high specificity still allows many false positives.
-We use G-mean because both papers do, and we report precision too.
+We use G-mean because the two papers that this course follows use it. We report precision too.
 
 ## Real data
 
-Here are the scores of the two constant classifiers on the patients.
+We return to the patients, with two classifiers that always predict the same class.
 """
 
 # %%

@@ -68,8 +68,9 @@ $$h_j(x) = \operatorname{sigmoid}(a_j \cdot x + b_j), \qquad
 \operatorname{sigmoid}(z) = \frac{1}{1 + e^{-z}}.$$
 
 The vector $a_j$ holds the **input weights** of neuron $j$, and the number $b_j$ is its **bias**. The
-sigmoid is its **activation function**, which rises smoothly from 0 to 1. So the neuron's output is a
-smooth step across the plane. The input weights set the step's direction and steepness, and the bias
+sigmoid is its **activation function**, which rises smoothly from 0 to 1. So a plot of the neuron's output
+against $x_1$ and $x_2$ looks like one smooth step of a staircase: low on one side of a straight line, and
+high on the other. We call this shape the neuron's *step*. The input weights set the step's direction and steepness, and the bias
 moves it.
 
 $L$ such neurons form the **hidden layer**. The model's output is a weighted sum of their outputs,
@@ -78,8 +79,8 @@ with the **output weights** $\beta$:
 $$f(x) = \beta_1 h_1(x) + \dots + \beta_L h_L(x).$$
 
 This is a **neural network** with one hidden layer. The papers call it a single-hidden-layer
-feedforward network, or SLFN. Most networks learn all their weights in many small steps, by
-backpropagation. An **extreme learning machine** (ELM) chooses the input weights and biases at random,
+feedforward network, or SLFN. Most networks learn all their weights by many small updates, with a
+method called backpropagation. An **extreme learning machine** (ELM) chooses the input weights and biases at random,
 and never changes them. It learns only $\beta$.
 """
 
@@ -100,7 +101,7 @@ $\beta_1 h_1(x) + \dots + \beta_j h_j(x)$, which is orange where it is positive.
 explains how the output weights are found.
 
 **Predict.** Each neuron is a straight step. Can a sum of them have a curved decision boundary? Will
-each added neuron make the sum better? Then add a minority row in a corner. Which changes: the steps,
+each added neuron raise the G-mean? Then add a minority row in a corner. Which changes: the steps,
 or the output weights?
 """
 
@@ -126,7 +127,8 @@ LiveLab(
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-Yes, the sum can curve. Each step changes gradually, and in its own direction, so the line on which the
+Yes. One neuron alone gives no boundary, because its output is always positive. But a sum can have a
+curved one. Each step changes gradually, and in its own direction, so the line on which the
 sum is zero bends.
 
 The sum does not improve with every neuron. Test G-mean is 0.75 after 12 neurons, 0.24 after 13, and
@@ -157,11 +159,12 @@ row's output minus its target is its **residual**. We choose $\beta$ to minimise
 
 $$J(\beta) = \tfrac12 \lVert \beta \rVert^2 + \tfrac{C}{2} \lVert H\beta - T \rVert^2 .$$
 
-The second term sums the squared residuals. The first term is a penalty that keeps the output weights
+Here $\lVert v \rVert$ is the length, or norm, of a vector $v$. So the second term sums the squared
+residuals. The first term is a penalty that keeps the output weights
 small, and so keeps $f$ smooth. Adding such a penalty is called **regularisation**, and least squares
 with this penalty is called **ridge regression**.
 
-The **regularisation parameter** $C$ sets the balance between the two terms. Note its direction: a
+The **regularisation parameter** $C$ sets the balance between the two terms. Be careful: a
 *larger* $C$ means *weaker* regularisation, and a closer fit to the training rows. In scikit-learn's
 `Ridge`, `alpha` is $1/C$.
 
@@ -257,12 +260,12 @@ def gradient(beta):
 
 
 d = np.random.RandomState(1).normal(size=L)  # an arbitrary vector
-measured = [(J(d + step) - J(d - step)) / 0.002 for step in 0.001 * np.eye(L)]
+measured = [(J(d + change) - J(d - change)) / 0.002 for change in 0.001 * np.eye(L)]
 rise = d @ d / 2 + C / 2 * np.sum((H @ d) ** 2)
 
 print("Steps 1 and 2. The gradient equals the measured one:", np.allclose(gradient(d), measured))
 print("Step 3. At our β, it equals zero:", np.allclose(gradient(beta), 0, atol=1e-5))
-print("Step 4. J rises by the same as we derived:", np.isclose(J(beta + d) - J(beta), rise))
+print("Step 4. J rises by the same amount as we derived:", np.isclose(J(beta + d) - J(beta), rise))
 
 # %% [markdown]
 r"""
@@ -278,7 +281,7 @@ there are several such solutions, it is the one with the smallest norm.
 
 $H^+T$ is also the limit of our formula for large $C$, because $I/C$ then goes to zero. If the columns of $H$
 are linearly independent, what remains is $H^+ = (H^\top H)^{-1} H^\top$. We check the limit on the first
-ten neurons.
+ten neurons. With all 50, some columns are nearly dependent, and $C$ would have to be far larger.
 """
 
 # %%
@@ -292,6 +295,9 @@ for exponent in (5, 10, 15, 20, 25):
 
 # %% tags=["claims"]
 claim("the limit of our formula for large", (np.diff(distances) < 0).all(), distances[-1] < 0.001)
+far = np.linalg.solve(np.eye(L) / 2**25 + H.T @ H, H.T @ T) - np.linalg.pinv(H) @ T
+claim("With all 50, some columns are nearly dependent", L, np.linalg.cond(H) > 1e4)
+claim("would have to be far larger", np.linalg.norm(far) > 100)
 claim("what remains is", np.allclose(np.linalg.pinv(H10), np.linalg.solve(H10.T @ H10, H10.T)))
 
 # %% [markdown]
@@ -307,7 +313,7 @@ for that class's rows and $-1$ for the others. This is **one-hot** encoding, wit
 usual 0. The model then predicts the class that has the largest output.
 
 The library's name for $L$ is `n_hidden`, and its code calls the hidden neurons "units".
-`random_state` is the seed of the random hidden layer. With `weight_range=4`, the input weights and
+`random_state` is the seed of the random numbers: the same seed gives the same hidden layer. With `weight_range=4`, the input weights and
 biases lie between $-4$ and $4$. The papers use $\pm 1$, but with only two features such neurons are
 nearly linear. The defaults are the papers' range, 100 neurons and $C = 2^8$. Click below to read the
 code.
@@ -409,7 +415,8 @@ random sample of training rows, with one random hidden layer, so its scores depe
 is 0.59.
 
 The cause is the objective. It treats all rows equally, so the majority contributes ten times as many
-residuals to the sum. Lesson 03 shows that ELM approximates lesson 01's threshold of one half.
+residuals to the sum. Lesson 03 shows that ELM approximates the Bayes classifier, which also neglected
+a rare class in lesson 01.
 
 </details>
 """
@@ -466,7 +473,8 @@ claim("the mean G-mean over 20 repetitions is 0.59", 20, mean_gmean(ELM))
 
 In the lab you could see the test score. In real work, do not choose hyperparameters by the test
 score: it would then be too high as an estimate for new data. Do not choose by the training score
-either, because overfitting raises it. Use a third set of rows, the **validation rows**.
+either, because overfitting raises it. Use a third set of rows, the **validation rows**. Choosing
+hyperparameters by their scores is called *tuning*.
 
 We list some values of $C$, fit a model with each, and keep the one with the best validation score.
 This is a **grid search**. With several hyperparameters, it tries every combination of their values.
@@ -493,7 +501,8 @@ Picture(
 ## Scale the features first
 
 The input weights are chosen without looking at the data. Their range is suitable for features that
-lie roughly between $-1$ and $1$. Suppose that $x_1$ had been recorded in grams and not in kilograms.
+lie roughly between $-1$ and $1$. Suppose that $x_1$ had been recorded in grams and not in kilograms, so
+that its values are a thousand times larger.
 """
 
 # %%
@@ -516,8 +525,9 @@ alone, because the test rows represent data that you do not have yet.
 
 The dataset `yeast4` describes yeast proteins by eight measurements. Its minority is one kind of
 membrane protein. There are too few such rows for a separate test set, so we use
-**cross-validation**. Split the rows into five parts, called **folds**. Predict each fold after scaling
-and fitting on the other four. The split is **stratified**: every fold has about the same fraction of
+**cross-validation**. Split the rows into five parts, called **folds**. Leave out one fold,
+scale and fit on the other four, and predict the rows that you left out. Do this for each fold. Every row
+is then predicted by a model that did not learn from it, and is called a *held-out* row. The split is **stratified**: every fold has about the same fraction of
 minority rows. `held_out_scores` does all this.
 
 Until lesson 11 we do not tune hyperparameters on real data. So these tables are examples, and not a

@@ -51,14 +51,14 @@ $$\tfrac12 \lVert \beta \rVert^2 + \tfrac12 \sum_i c_i \big(h(x_i)\beta - t_i\bi
 
 This is **weighted least squares** with regularisation. You can think of $c_i$ as the row's own $C$.
 
-We need no new solver. Move $c_i$ inside the square:
+We do not need a new derivation. Move $c_i$ inside the square:
 $c_i (h(x_i)\beta - t_i)^2 = (\sqrt{c_i}\,h(x_i)\beta - \sqrt{c_i}\,t_i)^2$. So multiply row $i$ of
 both $H$ and $T$ by $\sqrt{c_i}$, and call the results $A$ and $B$. This gives lesson 02's
-problem with $C = 1$:
+objective, with $A$ in place of $H$, $B$ in place of $T$, and $C = 1$. Its solution is
 
 $$\beta = (I + A^\top A)^{-1} A^\top B .$$
 
-Plain ELM has $w_i = 1$. The **weighted ELM**, or WELM, gives all rows of a class the same
+Lesson 02's ELM, which we call plain ELM, has $w_i = 1$. The **weighted ELM**, or WELM, gives all rows of a class the same
 **class weight**. If row $i$ is in a class of $N_c$ rows, then
 
 $$w_i = \frac{1}{N_c}.$$
@@ -132,7 +132,7 @@ majority recall falls from 0.97 to 0.89, and G-mean rises from 0.65 to 0.88. W2 
 little further. The gain is not due to chance: the mean G-mean over 20 repetitions rises from 0.59
 to 0.86.
 
-$C$ still matters. G-mean is 0.62 at the far left, where WELM underfits, and 0.81 at the far right,
+$C$ still matters. On its slider, WELM's G-mean is 0.62 at the far left, where WELM underfits, and 0.81 at the far right,
 where it overfits. Many neurons overfit only when $C$ is large too. With $C = 2^{30}$, G-mean is 0.89
 for 15 neurons and 0.73 for 200. Up to $C = 2^{12}$, the largest $L$ scores within 0.01 of the best $L$.
 
@@ -202,14 +202,16 @@ claim("precision falls from 0.63 to 0.43", plain.precision, weighted.precision)
 
 The majority is ten times larger, so even a small false positive rate gives many false positives. From
 ELM to WELM, precision falls from 0.63 to 0.43: most of WELM's positive predictions are wrong. That may
-be acceptable for a medical screening test, but not for a spam filter. Weighting does not remove
+be acceptable for medical **screening**, where a second test checks each positive prediction. It is not
+acceptable for a filter that deletes unwanted email. Weighting does not remove
 errors. It exchanges false negatives for false positives.
 
 ## Lab: move the threshold instead
 
 Look again at the first picture. ELM already gives higher outputs to the minority. Only the threshold
 of zero is badly placed. So keep the fitted ELM, and predict "minority" wherever its output is above a
-lower threshold. This is called **threshold moving**.
+lower threshold. This is called **threshold moving**. In lesson 01 the threshold was on a probability.
+Here it is on the output, so it can be negative.
 
 **Predict.** Where should that threshold be, and how close will the G-mean come to WELM's?
 """
@@ -237,7 +239,7 @@ moved_threshold
 
 It should be near the mean target, which is (30 − 300) / 330, or −0.82. With the slider at −0.8, ELM's
 G-mean is 0.88, and so is WELM's. Over 20 repetitions, with the threshold at the mean target, ELM's mean
-is 0.85, against WELM's 0.86.
+is 0.85, against WELM's 0.86. The next section explains why the mean target is the right place.
 
 So threshold moving is a good **baseline**: a simple method that a new method must beat. When a paper
 beats plain ELM in G-mean, ask whether it also beats this baseline.
@@ -315,10 +317,10 @@ ELM's output there is $2N_+/N - 1 = (N_+ - N_-)/N$: the mean of all the targets.
 
 </details>
 
-So ELM's output estimates $2P - 1$. Class weights change this straight line into a curve that crosses
-zero at $P = N_+/N$. Weighting and threshold moving therefore estimate the same decision boundary.
+So ELM's output estimates $2P - 1$. Plotted against $P$, this is a straight line. Class weights change it
+into a curve that crosses zero at $P = N_+/N$. Weighting and threshold moving therefore estimate the same decision boundary.
 
-To check the steps, we give our solver rows that all lie at one point. Then we fit the real models to a
+To check the steps, we call `ridge` with rows that all lie at one point. Then we fit the real models to a
 hundred times more rows. We know each test row's true $P$, because we know the densities.
 """
 

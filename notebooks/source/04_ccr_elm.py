@@ -36,7 +36,8 @@ Picture(
     elm=ELM(C=2**8, **shared).fit(X, y),
     welm=WELM(C=2**8, **shared).fit(X, y),
     size=(8.4, 3.1),
-    caption="ELM and WELM are two points on a curve of possible trade-offs.",
+    caption="Each point is a model with another ratio of the class weights. Finding more of the "
+    "minority (up) also gives more false positives (right).",
 )
 
 # %% [markdown]
@@ -51,9 +52,11 @@ $$\tfrac12 \lVert \beta \rVert^2
 + \tfrac{C_+}{2} \lVert H_+\beta - T_+ \rVert^2
 + \tfrac{C_-}{2} \lVert H_-\beta - T_- \rVert^2 .$$
 
-This is lesson 03's problem, with $c_i = C_+$ or $C_-$. Each class adds a term to the gradient, like
-the residual term of lesson 02. Setting the gradient to zero gives a **closed-form solution**, which is
-a formula that needs no iteration:
+This is lesson 03's objective, with $c_i = C_+$ or $C_-$. By the steps of lesson 02, its gradient is
+
+$$\beta + C_+ H_+^\top (H_+\beta - T_+) + C_- H_-^\top (H_-\beta - T_-).$$
+
+Setting this to zero gives a **closed-form solution**, which is a formula that gives $\beta$ directly:
 
 $$\beta = \left(I + C_+ H_+^\top H_+ + C_- H_-^\top H_-\right)^{-1}
 \left(C_+ H_+^\top T_+ + C_- H_-^\top T_-\right).$$
@@ -86,8 +89,8 @@ Li's paper states the same objective, but prints a different solution:
 
 $$\beta = \left(\frac{I}{C_+} + \frac{I}{C_-} + H^\top H\right)^{-1} H^\top T .$$
 
-We call this the "printed" solution, and ours the "exact" one. You can check which is right. The true
-minimiser has the lowest objective, and its gradient is zero.
+We call this the "printed" solution, and ours the "exact" one. You can check which is right. The right
+$\beta$ has the lowest objective, and the gradient is zero there.
 """
 
 # %%
@@ -139,8 +142,8 @@ two_formulas
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
 As $C_+$ rises, the exact boundary moves into the majority. Leave $C_-$ at $2^5$, and set $C_+$ to
-$2^5$, then $2^8$, then $2^{12}$. Its G-mean is 0.64, then 0.86, then 0.81: the ratio can be too
-large. The means over 20 repetitions are 0.58, 0.86 and 0.78.
+$2^5$, then $2^8$, then $2^{12}$. Its G-mean is 0.64, then 0.86, then 0.81. So a ratio that is too large lowers
+G-mean again. The means over 20 repetitions are 0.58, 0.86 and 0.78.
 
 The printed boundary hardly moves, and its G-mean stays at 0.64. Point at a row of each class in that
 picture: they have the same weight. The formula's two terms in $I$ add up to one term, so it is plain
@@ -206,8 +209,8 @@ Picture(
 
 # %% [markdown]
 """
-Along the bright band, both values grow together, which acts like $C$. Across the band, their ratio
-changes, which acts like the threshold. The band lies near WELM's ratio, which needs no search. So the
+Along the bright band, both values grow together. This is like raising $C$ in plain ELM. Across the band,
+their ratio changes. This is like moving the threshold. The band lies near WELM's ratio, which needs no search. So the
 second hyperparameter adds little G-mean, and it makes a grid search much longer. It is useful when you
 *know* that a false negative is, for example, fifty times worse than a false positive.
 

@@ -57,7 +57,7 @@ def draw_patients(figure: Figure, sick: np.ndarray) -> None:
     for label, (marker, colour, _) in enumerate(CLASSES):
         rows = np.sort(sick) == label
         name = f"{rows.sum():,} {names[label]}"
-        axes.scatter(column[rows], -line[rows], (9, 24)[label], colour, marker=marker, label=name)
+        axes.scatter(column[rows], -line[rows], (9, 15)[label], colour, marker=marker, label=name)
     axes.margins(0.01, 0.03)
     axes.set_axis_off()
     legend_below(figure, axes)
@@ -121,8 +121,9 @@ three_scores = ByHand(
 
 
 def _lab_recalls(lab: Any) -> dict[str, float]:
-    scores = lab.scene.panels[0].scores
-    return {"minority_recall": scores.minority_recall, "majority_recall": scores.majority_recall}
+    """Return them to two decimals, as the lab shows them."""
+    scores, names = lab.scene.panels[0].scores, ("minority_recall", "majority_recall")
+    return {name: round(getattr(scores, name), 2) for name in names}
 
 
 both_recalls = Goal(
@@ -227,7 +228,7 @@ quiz.ask(
     "One row in a hundred is fraud. A classifier gets 98 rows in 100 right. What do you know?",
     right=(
         "It is less accurate than always predicting 'not fraud'",
-        "That gets 99 right. But the classifier may still be useful: ask for its recalls.",
+        "That gets 99 right. But the classifier may still be useful: look at its recalls.",
     ),
     wrong={
         "It finds most of the fraud": "It could miss all of it, and still get 98 right.",
@@ -235,7 +236,7 @@ quiz.ask(
     },
 )
 quiz.ask(
-    "You copy every majority row of the test set ten times. Which score stays the same?",
+    "You score a classifier again, with ten copies of each majority row. What stays the same?",
     right=("G-mean", "Each recall is a fraction of one class, so class sizes cancel."),
     wrong={
         "Precision": "There are now ten times as many false positives, and the same TP.",

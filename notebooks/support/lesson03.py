@@ -33,7 +33,7 @@ from elmlab.teaching import (
 def outputs_panel(problem: Problem, elm: ELM, threshold: float) -> Panel:
     """Return a histogram of each class's outputs. The end bars hold all that lies beyond them."""
     edges, outputs = np.linspace(-1.5, 1.5, 31), outputs_of(elm, problem.X_test).clip(-1.5, 1.5)
-    ticks = {-1: "−1", -0.5: "−0.5", 0: "0", 0.5: "0.5", 1: "1", 1.45: "more"}
+    ticks = {-1: "−1", -0.5: "−0.5", 0: "0", 0.5: "0.5", 1: "1", 1.45: "≥ 1.4"}
     panel = Panel(
         x=Axis("ELM's output on a test row", (-1.5, 1.6), ticks), y="fraction of the class"
     )
@@ -48,7 +48,8 @@ def threshold_scene(problem: Problem, elm: ELM, threshold: float, rival: WELM) -
         return outputs_of(elm, points) - threshold
 
     facts = {"output": outputs_of(elm, problem.X), "C × weight": np.full(len(problem.y), elm.C)}
-    plane = boundary_panel(problem, moved, f"threshold {threshold:.2f}", best=None, facts=facts)
+    heading = f"threshold {threshold:.2f}".replace("-", "−")
+    plane = boundary_panel(problem, moved, heading, best=None, facts=facts)
     plane.line(*outline(outputs_of(rival, GRID)), GREEN, "WELM's boundary", style="dashed")
     ours, theirs = (problem.scores_of(outputs_of(m, problem.X_test)) for m in (moved, rival))
     histograms = outputs_panel(problem, elm, threshold)
@@ -101,8 +102,9 @@ two_outputs = ByHand(
 
 
 def _scores_at_the_threshold(lab: Any) -> dict[str, float]:
+    """Return them to two decimals, as the lab shows them."""
     scores = lab.scene.panels[0].scores
-    return {"precision": scores.precision, "minority_recall": scores.minority_recall}
+    return {name: round(getattr(scores, name), 2) for name in ("precision", "minority_recall")}
 
 
 enough_precision = Goal(
@@ -226,6 +228,6 @@ quiz.ask(
     right=("It is ELM with a smaller C", "Every row has the same weight, 2 / N."),
     wrong={
         "It is ELM with the same C": "C is still multiplied by the weight, 2 / N.",
-        "It still favours class 1": "WELM's weights depend only on the sizes, which are equal.",
+        "It still favours one class": "WELM's weights depend only on the sizes, which are equal.",
     },
 )

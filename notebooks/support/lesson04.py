@@ -116,8 +116,9 @@ equivalent_C = ByHand(
 
 
 def _exact_recalls(lab: Any) -> dict[str, float]:
-    scores = lab.scene.panels[0].scores
-    return {"minority_recall": scores.minority_recall, "majority_recall": scores.majority_recall}
+    """Return them to two decimals, as the lab shows them."""
+    scores, names = lab.scene.panels[0].scores, ("minority_recall", "majority_recall")
+    return {name: round(getattr(scores, name), 2) for name in names}
 
 
 screening = Goal(
@@ -156,7 +157,7 @@ quiz.ask(
     "What is the quickest sign that the printed formula cannot be right?",
     right=(
         "Swapping C₊ and C₋ leaves it unchanged",
-        "The objective does change when they are swapped, so its minimiser should too.",
+        "The objective does change when they are swapped, so the best β should too.",
     ),
     wrong={
         "It has an inverse in it": "The exact solution has one too.",

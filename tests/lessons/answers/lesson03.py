@@ -62,6 +62,9 @@ def add_an_outlier_to_both_labs(learner):
     assert [panel.facts["output"][-1] > 0 for panel in lab.scene.panels] == [False, True]
 
     lab, goal = learner.run_to("def threshold_lab"), learner.names["lesson"].enough_precision
+    learner.move(lab, threshold=-0.55)  # precision is just below one half, and is shown as 0.50
+    assert "precision 0.50" in lab.scene.panels[1].title
+    assert goal.check(lab).status == "Correct"
     for rows in [], [[0, -0.8, 1]]:
         learner.add_rows(lab, *rows)
         for threshold in -0.45, -0.4, -0.35:
