@@ -78,8 +78,8 @@ Both are the same number, divided by the size of the row's own class. That is WE
 $$C_\text{WELM} = C\,\frac{N_+ N_-}{N}.$$
 
 Every row has the same $c_i$ in both methods, so the solutions are equal too. CS-ELM is a
-**reparameterisation** of WELM: it gives the same models, for different values of $C$. We check this with
-numbers.
+**reparameterisation** of WELM: it gives the same models, for different values of $C$. We call
+$C_\text{WELM}$ the *matching* $C$, and check it with numbers.
 """
 
 # %%
@@ -139,7 +139,7 @@ holds. Point at any row: it has the same $C$ × weight in both pictures.
 
 In Li's table of G-means, CS-ELM averages 0.853 and WELM 0.846. The grid search alone can cause such a
 difference. Both methods try the same list of values of $C$. But the same $C$ gives a different model in
-each method, so they search different parts of one curve.
+each method, so they search different parts of WELM's curve of G-mean against $C$.
 """
 
 # %%
@@ -158,12 +158,13 @@ Picture(
 
 # %% [markdown]
 """
-If the best model lies beyond the end of WELM's part, CS-ELM wins, only because of the list. Different
+Here both methods reach the flat top of the curve. With a shorter list, only CS-ELM would reach it, and
+so it would win. Exercise 3 shows this. Different
 random hidden layers and different folds cause further differences.
 
 ## Real data
 
-In cross-validation, the class sizes are those of the training folds: four fifths of `yeast4`'s 51
+The matching $C$ depends on the class sizes. In cross-validation, these are the sizes of the training folds: four fifths of `yeast4`'s 51
 and 1,433 rows.
 """
 
@@ -275,5 +276,11 @@ for rows, C, L in [(problem, 2**-5, 2), (problem, 2**30, 200), (edited, 2**8, 50
     )
 printed = load_published("li-2020-table-2")
 claim("CS-ELM averages 0.853 and WELM 0.846", printed["CSELM"].mean(), printed["WELM"].mean())
+tops = [
+    [problem.scores(method(C=2.0**e, **shared).fit(X, y)).gmean for e in (0, 10)]
+    for method in (WELM, CSELM)
+]
+claim("both methods reach the flat top", abs(tops[0][1] - tops[1][1]) < 0.01)
+claim("only CS-ELM would reach it", tops[0][0] < 0.75, tops[1][0] > tops[1][1] - 0.03)
 claim("51 and 1,433 rows", *sorted(load_dataset("yeast4")[1].value_counts()))
 claim("score the same", yeast.loc["CS-ELM"].equals(yeast.loc["WELM, the matching C"]))

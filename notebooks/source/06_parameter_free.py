@@ -45,7 +45,7 @@ r"""
 ## Trust the rows that fit
 
 Wrong labels are called **label noise**. A mislabelled row lies among the other class, so the model
-usually fits it badly. A row's squared residual is its **loss**:
+usually fits it badly. In this lesson, $r_i$ is row $i$'s residual. Its square is the row's **loss**:
 
 $$r_i^2 = \big(h(x_i)\beta - t_i\big)^2 .$$
 
@@ -56,8 +56,8 @@ the loss sets each kept row's sample weight, with $c_i = C w_i$ as in lesson 03:
 $$w_i = \frac{1}{r_i^2 + \delta} .$$
 
 We have added the small number $\delta = 10^{-6}$. Without it, a perfectly fitted row would have an
-infinite weight. The weights depend on $\beta$, and $\beta$ depends on the weights, so we compute them in
-turn, many times. Such a method is called **iteratively reweighted least squares**.
+infinite weight. The sample weights depend on $\beta$, and $\beta$ depends on them. So we compute the
+sample weights, then $\beta$, and repeat. Each repeat is one *iteration*. Such a method is called **iteratively reweighted least squares**.
 """
 
 # %%
@@ -99,21 +99,22 @@ show_source(ParameterFreeELM)
 
 # %% [markdown]
 r"""
-"Parameter-free" describes only the weights. You still have to choose the hyperparameters $C$ and $L$.
+"Parameter-free" means only that you do not choose the sample weights. You still have to choose the hyperparameters $C$ and $L$.
 
 The formula above is the one in Li's algorithm, and we call it `"squared"`. The library also offers
-`weighting="l21"`, which is $w_i = 1 / (2\sqrt{r_i^2 + \delta})$. Its weights are less extreme. As you
+`weighting="l21"` (read "L two one"), which is $w_i = 1 / (2\sqrt{r_i^2 + \delta})$. Its weights are less extreme. As you
 will see below, it is the formula that follows from Li's stated objective.
 
 ## Lab: which rows are kept?
 
 This lab has no label noise, and shows one fit in three ways. On the left, each kept row has a ring,
-which grows with its weight. The curve is the objective $F$, which the next section explains. The
-heatmap has a line for each row that was ever kept, and a column for each iteration. Point at a cell of
-the heatmap to read that weight, and to find its row on the left.
+which grows with its weight. The curve is the objective $F$, which the next section explains. The library
+would stop at the dotted line, where an iteration first lowers $F$ by very little. The heatmap has a thin horizontal
+stripe for each row that was ever kept. From left to right, its colour shows that row's weight at each
+iteration. Point at the heatmap to read a weight, and to find its row on the left.
 
 **Predict.** Which majority rows will be kept: those near the decision boundary, or those far from it?
-Which class will get the larger weights? Play the iterations with each weighting. Then add a
+Which class will get the larger weights? Move the iteration slider, with each weighting. Then add a
 majority row on the arch, and a minority row in the centre. Which of the two can be left out?
 """
 
@@ -151,8 +152,8 @@ a low weight.
 
 With `"squared"`, the majority's weights become huge. Among so many rows, some fit almost perfectly.
 They get large weights, so the next fit is even closer to them, and they stay selected.
-By iteration 10, the median weight is 1.4 in the minority. In the majority it is near the limit
-of $1/\delta$, a million. A few minority rows reach that limit too, and form the yellow band at the top.
+By iteration 10, the median weight is 1.4 in the minority. In the majority it is near the largest
+possible weight, $1/\delta$, which is a million. A few minority rows reach that weight too, and form the yellow band at the top.
 The objective has fallen, but G-mean is 0.65, just as it was at the first iteration.
 
 With `"l21"`, no weight can exceed 500, and the kept rows continue to change. The majority's median
@@ -191,9 +192,9 @@ for weighting in ("squared", "l21"):
 
 majority, minority = median_weights("squared", 10)
 claim("By iteration 10, the median weight is 1.4 in the minority", 10, minority)
-claim("it is near the limit", majority > 0.9e6)
+claim("it is near the largest possible weight", majority > 0.9e6)
 locked = fifty_iterations(problem, 2**8, 50, "squared").weight_history_[-1, y == 1] > 1e5
-claim("A few minority rows reach that limit too", 0 < locked.sum() < k / 3)
+claim("A few minority rows reach that weight too", 0 < locked.sum() < k / 3)
 for iteration in (1, 10):
     claim("G-mean is 0.65, just as it was", on_screen("squared", iteration)[0].scores.gmean)
 
@@ -212,14 +213,15 @@ claim("G-mean goes from 0.71 to 0.77", first.scores.gmean, last.scores.gmean)
 r"""
 ## Why the objective converges
 
-Each iteration lowers one fixed objective. For the `"squared"` weights, it is
+The sample weights keep changing, but there is one objective that no iteration can raise. For the `"squared"` weights, it is
 
 $$F = \tfrac12 \lVert \beta \rVert^2
 + \tfrac{C}{2} \sum_{i \text{ kept}} \log\!\left(1 + \frac{r_i^2}{\delta}\right).$$
 
 The derivative of that logarithm with respect to the loss is $1 / (r_i^2 + \delta)$, which is the
-weight. So weighted least squares replaces each logarithm by its tangent line. A logarithm never lies
-above its tangent, so lowering the sum with the tangents also lowers $F$.
+weight. So weighted least squares minimises $F$ with each logarithm replaced by its tangent line at the
+current loss. This new sum equals $F$ at the current $\beta$. It is never below $F$, because a logarithm
+never lies above its tangent. So when the new sum falls, $F$ falls at least as much.
 
 Therefore $F$ never rises. It also cannot go below zero, so its values **converge**: they approach a
 limit. This proves nothing about $\beta$ itself, nor that the limit is the lowest possible $F$.
@@ -294,12 +296,15 @@ claim("choosing the rows again cannot raise", links[3] <= 0)
 claim(
     "is the one that minimises", all(Q(new + e, rows, u) > Q(new, rows, u) for e in np.eye(50) / 99)
 )
-claim("lowers one fixed objective", np.isclose(F(new, rows), model.objective_history_[0]))
+claim(
+    "one objective that no iteration can raise",
+    np.isclose(F(new, rows), model.objective_history_[0]),
+)
 
 # %% [markdown]
 r"""
 Now put $\sqrt{r_i^2 + \delta}$ in place of the logarithm. It also lies below its tangents, so the same
-steps give the `"l21"` weights. This objective sums the absolute residuals and not their squares, so an
+steps give the `"l21"` weights. Apart from $\delta$, this objective sums the absolute residuals and not their squares, so an
 outlier has less influence. Li writes that sum as a matrix norm, the $\ell_{2,1}$ norm, which gives the name.
 
 The library stops when $F$ falls by less than a thousandth of its value. Li's stopping rule uses another
@@ -334,7 +339,7 @@ LiveLab(
 
 No. Each iteration minimises $J$ for *its own weights*, and then the weights change. With
 `"squared"`, $w_i r_i^2$ is close to one for every row that is not fitted perfectly, however large
-its residual is. So $J$ says little about the fit. At the starting settings it rises here, and it did so
+its residual is. So $J$ says little about the fit. At the starting settings it rises at some iterations, and it did so
 in all 20 repetitions.
 
 </details>
@@ -349,7 +354,7 @@ def rises(p, C, weighting):
 for weighting in ("squared", "l21"):
     claim("F never rises", *(rises(problem, 2.0**e, weighting)[0] == 0 for e in range(-5, 31, 5)))
 J_rises = over_draws(lambda p, _: rises(p, 2**8, "squared")[1])
-claim("it rises here, and it did so in all 20 repetitions", J_rises[0] > 0, sum(J_rises > 0))
+claim("at some iterations, and it did so in all 20 repetitions", J_rises[0] > 0, sum(J_rises > 0))
 
 # %% [markdown]
 """
@@ -359,8 +364,8 @@ Now we add the mislabelled rows again. You can move or remove them like any othe
 cross marks each added or moved majority row on the minority's side of the dashed line.
 
 This lab uses the papers' `weight_range=1`, whose neurons are nearly
-linear. Unless $C$ is huge, the boundary cannot bend around the mislabelled rows. It must either ignore
-them or lose the top of the arch.
+linear. Unless $C$ is huge, the boundary cannot bend around the mislabelled rows. The model must either
+ignore them, or predict "majority" at the top of the arch.
 
 **Predict.** With sixty mislabelled rows, which is best: CS-ELM, `"l21"` or `"squared"`? Which is best with none?
 """
@@ -376,7 +381,7 @@ def noise_lab(noisy, C, L, weighting):
         lesson.mislabelled_panel(noisy, cselm, "CS-ELM"),
         lesson.mislabelled_panel(noisy, iterated, f"parameter-free, {weighting}"),
         caption="CS-ELM uses every row. "
-        f"The iteration keeps {np.count_nonzero(weights)} of the {len(weights)} mislabelled rows.",
+        f"The parameter-free ELM keeps {np.count_nonzero(weights)} of the {len(weights)} mislabelled rows.",
     )
 
 
@@ -389,7 +394,7 @@ LiveLab(
     C=controls.C_slider(10),
     L=controls.L_slider(),
     weighting=controls.menu("weighting", ["l21", "squared"]),
-    caption="CS-ELM uses every row. The iteration may leave the mislabelled rows out.",
+    caption="CS-ELM uses every row. The parameter-free ELM may leave the mislabelled rows out.",
 )
 
 # %% [markdown]
@@ -400,7 +405,7 @@ With the mislabelled rows, at the starting $C$ and $L$, `"l21"` wins by a little
 against 0.82 for CS-ELM. `"squared"` falls to 0.33. Its huge weights force the model to fit a few majority
 rows exactly, and such a simple model then cannot fit the minority too.
 
-With no mislabelled rows, CS-ELM leads, by 0.86 to 0.83. The rows that the iteration leaves out are then
+With no mislabelled rows, CS-ELM leads, by 0.86 to 0.83. The rows that `"l21"` leaves out are then
 correct rows near the boundary, and they are the ones that show where the boundary is.
 
 One random sample can mislead, so here is the mean G-mean over 20 repetitions. With the mislabelled rows,
@@ -411,8 +416,8 @@ One random sample can mislead, so here is the mean G-mean over 20 repetitions. W
 | sixty mislabelled rows | 0.82 | 0.85 | 0.25 |
 | no mislabelled rows | 0.854 | 0.846 | 0.56 |
 
-Without label noise, the order is the same for the first lab's `weight_range=4`. Its means over
-20 repetitions are 0.75 for `"squared"` and 0.85 for `"l21"`, which is higher than that lab showed. Both beat plain
+The first lab had no label noise, and used `weight_range=4`. With its settings, the means over
+20 repetitions are 0.75 for `"squared"` and 0.85 for `"l21"`. The one sample in that lab scored lower. Both beat plain
 ELM's mean of 0.59, and neither reaches WELM's 0.86.
 
 </details>
@@ -495,7 +500,7 @@ lesson.keep_rows.check(keep_rows)
 # %% [markdown]
 """
 **2. Write it.** Write the `"l21"` weights. `loss` holds each row's $r_i^2$. Try to find the formula by
-differentiation, before you look back.
+differentiation, before you read it again above.
 """
 
 
@@ -543,7 +548,7 @@ tally(lesson)
 """
 ## What to remember
 
-- The iteration keeps each class's best-fitted rows, and weights them by how well they fit.
+- The parameter-free ELM keeps each class's best-fitted rows, and weights them by how well they fit.
 - Its objective never rises, and so converges. That says nothing about the test rows.
 - `"l21"` helped when the majority had wrong labels, and `"squared"` did not. Without label noise,
   class weights beat both on average.

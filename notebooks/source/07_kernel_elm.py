@@ -47,10 +47,11 @@ $$f(x) = h(x)\beta = \underbrace{h(x) H^\top}_{\text{new row with each training 
 \Big(\frac{I}{C} + \underbrace{H H^\top}_{\text{training rows with each other}}\Big)^{-1} T .$$
 
 The hidden layer appears only in dot products $h(x) \cdot h(x')$ between two rows. Such a product is
-large when both rows activate the same neurons, so it measures their **similarity**. We can therefore
+large when the same neurons have high outputs for both rows, so it measures their **similarity**. We can therefore
 omit the neurons, and choose the similarity directly. This is the **kernel trick**.
 
-A **kernel** is a function that equals the dot product of some features of two rows. We use the
+A **kernel** is a function $k(x, x')$ that equals $h(x) \cdot h(x')$ for some features $h$, which we never
+need to compute. We use the
 **RBF kernel** (radial basis function), also called the Gaussian kernel:
 
 $$k(x, x') = \exp\!\left(-\frac{\lVert x - x' \rVert^2}{\sigma^2}\right).$$
@@ -101,8 +102,8 @@ print("The same as the library's:", np.allclose(outputs, kelm.decision_function(
 # %% [markdown]
 r"""
 Sample weights work as in lesson 03. There we multiplied row $i$ of $H$ and $T$ by $\sqrt{c_i}$, where
-$c_i = C w_i$. Let $S$ be the diagonal matrix of these square roots. Then $H$ becomes $SH$, so $K$
-becomes $SKS$, and
+$c_i = C w_i$. Let $S$ be the diagonal matrix of these square roots. Then $T$ becomes $ST$, and $H$ becomes
+$SH$, so $K$ becomes $SKS$. The $H^\top$ in the output gives one more $S$, on the left:
 
 $$\alpha = S\,(I + SKS)^{-1} S\,T .$$
 
@@ -122,6 +123,9 @@ show_source(KELM, WKELM)
 # %% [markdown]
 r"""
 ## Lab: the width
+
+On the right is the kernel matrix of some of the rows. They are sorted by class, and then by their angle
+around the centre.
 
 **Predict.** What does the kernel matrix look like when $\sigma$ is very small, and when it is very
 large? What happens to the decision boundary? With the class weights off, does the model still
@@ -162,7 +166,7 @@ class weights, it predicts "majority" everywhere.
 
 At that $C$, with class weights and the original rows, the lab shows a G-mean of 0.68 at the far
 left, 0.88 at the starting width, and 0.67 at the far right. The kernel does not correct the imbalance:
-without class weights, G-mean at the starting width is 0.66. Features and weights are separate choices.
+without class weights, G-mean at the starting width is 0.66. So you need both a suitable width and class weights.
 
 **A limit of the computer.** A floating-point number below about $e^{-745}$ is rounded to zero. This is
 called **underflow**. At the smallest $\sigma$, every similarity underflows at a point
@@ -297,8 +301,8 @@ lesson.weighted_alpha.check(weighted_alpha)
 
 # %% [markdown]
 r"""
-**3. Reach a goal.** Go back to the lab. With $\sigma$ at the far right, make the boundary curve
-again, until the test G-mean is at least $0.85$. Then run this cell.
+**3. Reach a goal.** Go back to the lab. With $\sigma$ at the far right, make the boundary follow the
+arch again, so that the test G-mean is at least $0.85$. Then run this cell.
 """
 
 # %%

@@ -113,7 +113,7 @@ two_leads = Experiment(
     right=(
         "list",
         "The short list stops while WELM still underfits. Once both lists reach the top of the "
-        "curve, the lead is gone.",
+        "curve, neither method leads.",
     ),
     wrong={
         "method": "A better method would keep its lead when both may try more values of C.",
@@ -135,7 +135,7 @@ two_leads = Experiment(
 
 quiz = Quiz()
 quiz.ask(
-    "Both may use any C, and have the same hidden layer. Can CS-ELM beat WELM's best score?",
+    "With one hidden layer for both, and any C for each, can CS-ELM beat WELM's best score?",
     right=("No, never", "Every CS-ELM is a WELM, and every WELM of scheme W1 is a CS-ELM."),
     wrong={
         "Yes, when the imbalance is large": "The imbalance changes only the matching factor.",

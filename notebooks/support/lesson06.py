@@ -310,7 +310,7 @@ next_beta = FindTheBug(
 
 quiz = Quiz()
 quiz.ask(
-    "There are two classes. Which rows can the iteration leave out?",
+    "There are two classes. Which rows can the parameter-free ELM leave out?",
     right=("Only majority rows", "k is the minority's size, so all of the minority is kept."),
     wrong={
         "The worst rows of both classes": "Each class keeps k rows, and the minority has just k.",
@@ -322,7 +322,7 @@ quiz.ask(
     right=("Nothing", "F measures only the fit to the kept training rows."),
     wrong={
         "It rises at every iteration": "In the first lab, F falls while G-mean stays the same.",
-        "It is best where F is lowest": "F is lowest when the easy rows are fitted perfectly.",
+        "It is best where F is lowest": "F can be low when only a few kept rows fit perfectly.",
     },
 )
 quiz.ask(
@@ -330,11 +330,11 @@ quiz.ask(
     right=("C and L", "Only the rows' weights are set automatically."),
     wrong={
         "Nothing": "Move C in any lab of this lesson, and the boundary changes.",
-        "A weight for each class": "The iteration sets the weights for you.",
+        "A weight for each class": "The method sets the weights for you.",
     },
 )
 quiz.ask(
-    "Some majority rows are wrongly labelled as minority. Will the iteration leave them out?",
+    "Some majority rows are wrongly labelled as minority. Will the method leave them out?",
     right=("No, but it gives them low weights", "Every row that is labelled minority is kept."),
     wrong={
         "Yes, since their loss is high": "A high loss removes a row only from a larger class.",

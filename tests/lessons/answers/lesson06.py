@@ -69,8 +69,8 @@ def edit_both_labs(learner):
 
 INVITATIONS = {
     (
-        "Point at a cell of the heatmap",
-        "Play the iterations with each weighting",
+        "Point at the heatmap",
+        "Move the iteration slider, with each weighting",
         "add a majority row on the arch",
         "You can move or remove them",
     ): edit_both_labs
