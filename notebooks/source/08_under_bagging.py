@@ -6,7 +6,7 @@
 the majority rows would solve both problems. Can we do that without wasting the data?
 
 In this lesson you balance the classes by **resampling**: you change the training rows, and not their
-weights. You measure how averaging lowers the variance that comes from sampling. Then you try the
+weights. You fit many models to different random samples, and see why their average is more reliable. Then you try the
 opposite approach, which adds minority rows.
 """
 
@@ -46,10 +46,12 @@ Picture(
 """
 ## Bags
 
-Keeping only a random sample of the majority is called **undersampling**. Each picture above used a tenth
+Here a *sample* is a set of rows that is chosen at random. Keeping only a sample of the majority is called
+**undersampling**. Each picture above used a tenth
 of the majority. One sample wastes the other rows. So we take many samples, fit a model to each, and
 combine the models. This is called **bagging**. Each sample is a **bag**, each model is a **member**, and
-all the members together are an **ensemble**. With balanced bags and KELM members, we get the
+all the members together are an **ensemble**. A bag is *balanced* if its classes are of equal size. Bagging with
+such bags is **under-bagging**. With KELM members, we get the
 **under-bagging kernel ELM**, or UBKELM.
 """
 
@@ -62,8 +64,8 @@ Picture(
 
 # %% [markdown]
 r"""
-Choudhary uses $M = \lceil N_- / N_+ \rceil$ bags: the imbalance ratio, rounded up. The bags then
-have about as many places as there are majority rows. We sample each bag without replacement, so no row is
+Choudhary uses $M = \lceil N_- / N_+ \rceil$ bags: the imbalance ratio, rounded up. Each bag has
+$N_+$ majority rows, so all the bags together have about $N_-$. We sample each bag without replacement, so no row is
 in one bag twice. The bags are independent, so some majority rows are in several bags, and some in none.
 
 Member $j$ has the output $f_j(x)$. There are two ways to combine the $M$ outputs:
@@ -153,7 +155,7 @@ LiveLab(
     bags=controls.slider("bags", range(1, 31), start=10),
     voting=controls.menu("voting", ["soft", "majority"]),
     shown=controls.slider("show bag", range(1, 31), start=1),
-    caption="A member sees only the rows of its bag. The green lines show how far the members disagree.",
+    caption="A member sees only the rows of its bag. Each green line is one member's boundary.",
 )
 
 # %% [markdown]
@@ -161,7 +163,7 @@ r"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
 These results are for the starting $C$. The members disagree most where there are few rows, because one
-sampled row can decide a whole corner. The table gives the lab's G-mean, and in brackets the mean
+sampled row can decide the prediction in a whole corner. The table gives the lab's G-mean, and in brackets the mean
 over 20 repetitions.
 
 | $\sigma$ | One bag | Ten, soft vote | Ten, majority vote |
@@ -372,7 +374,7 @@ r"""
 ## Lab: oversampling beside under-bagging
 
 On the left is one KELM, fitted to the original rows and the new rows. With 270 new rows, the classes
-are equally large. On the right is UBKELM, with the same $C$ and $\sigma$.
+are equally large. Thin lines join each minority row to its $k$ nearest minority neighbours. On the right is UBKELM, with the same $C$ and $\sigma$.
 
 **Predict.** Move *new rows* down to zero and back. Where does SMOTE put its rows? Where does it put them
 with the largest $k$? At the smallest $\sigma$, do copies help? Then, at the starting settings, add a minority
@@ -391,6 +393,8 @@ def oversampling_lab(problem, method, n_new, k, sigma):
     new_rows = oversample(problem.X[problem.y == 1], n_new, k, method)
     model = fit_with(new_rows, problem.X, problem.y, sigma)
     oversampled = lesson.oversampled_panel(problem, new_rows, model, f"KELM, {method}")
+    if method == "SMOTE":
+        lesson.join_neighbours(oversampled, problem.X[problem.y == 1], k)
     return Scene(oversampled, under_bagging_panel(problem, sigma))
 
 
@@ -413,7 +417,7 @@ With the usual $k$, SMOTE's rows lie along the arch. G-mean rises from 0.66 with
 
 SMOTE assumes that the space between two minority neighbours belongs to the minority. It never looks at
 the majority. With the largest $k$, every minority row is a neighbour, so the lines cross the majority, and
-majority recall falls from 0.89 to 0.83. In this sample, minority recall gains more than that, so G-mean
+majority recall falls from 0.89 to 0.83. With these training rows, minority recall rises by more than that, so G-mean
 is 0.87. An outlier's neighbours are far away even with the usual $k$, so from it SMOTE also puts minority
 rows among the majority.
 
@@ -439,7 +443,7 @@ claim(
     *(oversampled("copies").gmean, under_bagging_panel(problem, 0.5).scores.gmean),
 )
 claim("majority recall falls from 0.89 to 0.83", usual.majority_recall, every.majority_recall)
-claim("gains more than that, so G-mean is 0.87", every.gmean, every.gmean > usual.gmean)
+claim("rises by more than that, so G-mean is 0.87", every.gmean, every.gmean > usual.gmean)
 on_the_arch = [np.mean(best_rule(oversample(X[y == 1], 270, k, "SMOTE")) > 0) for k in (5, 29)]
 claim("lie along the arch", on_the_arch[0] > 0.85)
 claim("the lines cross the majority", on_the_arch[1] < on_the_arch[0] - 0.15)
@@ -450,7 +454,7 @@ claim("raise G-mean to 0.79", oversampled(sigma=2**-6).gmean)
 # %% [markdown]
 """
 Oversampling makes the kernel matrix larger, while under-bagging makes it smaller. With either, resample
-only the training rows, *after* the split. Otherwise a test row, or a new row made from it, can also be in
+only the training rows, *after* you have separated them from the test rows. Otherwise a test row, or a new row made from it, can also be in
 the training set, and the test score will be too high.
 
 ## Real data

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from scipy.spatial.distance import cdist
 
 from elmlab import UBKELM
 from elmlab.teaching import (
@@ -55,7 +56,17 @@ def oversampled_panel(problem: Problem, new_rows: np.ndarray, model: Any, name: 
     panel = boundary_panel(problem, model, name)
     places, counts = np.unique(new_rows, axis=0, return_counts=True)
     x1, x2 = places.T
-    return panel.points(x1, x2, GREEN, "new minority rows", marker="ring", size=5 * counts**0.5)
+    size = 5 * counts**0.5 if len(counts) else 5  # with no rows, the legend still needs a size
+    return panel.points(x1, x2, GREEN, "new minority rows", marker="ring", size=size)
+
+
+def join_neighbours(panel: Panel, minority: np.ndarray, k: int) -> None:
+    """Draw a line from each minority row to each of its k nearest neighbours."""
+    nearest = cdist(minority, minority).argsort(axis=1)[:, 1 : k + 1]
+    pairs = {(min(i, j), max(i, j)) for i, row in enumerate(nearest.tolist()) for j in row}
+    ends = minority[np.array(sorted(pairs), dtype=int).reshape(-1, 2)]
+    opacity = min(0.6, 3 / k)  # many dark lines would hide the new rows
+    panel.line(ends[..., 0], ends[..., 1], GREEN, "line to a neighbour", width=0.6, opacity=opacity)
 
 
 def draw_steps(figure: Figure) -> None:
@@ -96,7 +107,7 @@ number_of_bags = Exercise(
     random=lambda dice: (dice.labels(18),),
     hint="`np.bincount(y)` gives the sizes, and `np.ceil` rounds up.",
     mistakes={
-        "Round up, so that there are enough places for every row of the largest class.": (
+        "That rounds down. Round up, so that the bags can hold every row of the largest class.": (
             lambda y: np.floor(_ratio(y))
         ),
         "That rounds to the nearest whole number. Round up.": lambda y: round(_ratio(y)),
