@@ -6,9 +6,9 @@
 measure tell us which feature to leave out?
 
 In this lesson you measure how much the classes overlap, and build the method that Choudhary proposes.
-Then you test its rule, by comparing it with a random choice.
+It has a rule that chooses a feature to *drop*, or leave out. You compare this rule with a random choice.
 
-We give the arch a third feature, $x_3$, which is pure noise. We try two kinds. **Uniform noise**
+We give the arch a third feature, $x_3$, which is pure noise: random numbers that do not depend on the class. We try two kinds. **Uniform noise**
 is spread evenly between $-1$ and $1$. **Heavy-tailed noise** is mostly small, with a few huge outliers. Ours
 follows a Cauchy distribution. The labs also offer heavy-tailed noise that is scaled to $[-1, 1]$.
 """
@@ -71,7 +71,7 @@ lies in both classes' ranges, and the **whole range** covers all the rows.
 The lab shows the rows of one balanced bag, and prints the ends of each class's range. Use those to check
 one F2 by hand. The rows are spread vertically only so that you can see them all.
 
-**Predict.** Noise says nothing about the class, so its classes should overlap completely. Will
+**Predict.** In a feature of pure noise, the two classes should overlap completely. Will
 $x_3$ then have the largest F2? Try several bags, and each kind of noise.
 """
 
@@ -196,8 +196,9 @@ show_source(FSUBKELM)
 """
 ## Lab: test the rule
 
-Suppose that FS-UBKELM beats UBKELM. The cause might be the rule. Or it might help simply that the
-members have different features. A **control** is a variant of the method that separates such causes. We
+Suppose that FS-UBKELM beats UBKELM. The cause might be the rule. Or any rule might help, because it gives the
+members different features. In an experiment, a **control** is a variant of the method that lacks only the
+part that we test. (This is not the same as a lab's controls, such as sliders.) We
 use two: drop the *most* overlapping feature, and drop one *at random*. All of them get the same bags.
 
 The pictures cannot show $x_3$, so they show the decision boundaries at its median value. A row that you
@@ -249,7 +250,7 @@ r"""
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
 A member without $x_1$ cannot distinguish left from right, so its boundary is made of horizontal lines. Bag 1
-is such a member at the start. The other members correct it: the vote scores 0.87, against 0.77 with no drop. With
+is such a member at the start. Most members keep $x_1$, so the vote scores 0.87, against 0.77 with no drop. With
 uniform noise the same rule scores 0.74, against 0.81.
 
 So it depends on the noise. Here is the mean G-mean over 20 repetitions, at the starting $C$ and $\sigma$.
@@ -261,8 +262,8 @@ So it depends on the noise. Here is the mean G-mean over 20 repetitions, at the 
 | uniform | 0.82 | 0.71 | 0.86 | 0.82 |
 
 With heavy-tailed noise, the rule beats plain UBKELM in all 20 repetitions. It works because it finds the
-feature with outliers. After scaling, the gain almost disappears. The outliers then lie near $\pm 1$, and
-all other values of $x_3$ are so close together that they do no harm. With uniform noise, the rule drops a
+feature with outliers. After scaling, the gain almost disappears. Scaling divides $x_3$ by its whole range, which
+the outliers make huge. Nearly all values are then so close together that they hardly affect the distances. With uniform noise, the rule drops a
 useful feature, and is the worst of the four.
 
 In this table, a random drop is never the best, and never much worse than no drop.
@@ -341,7 +342,7 @@ overlaps.T.round(2)
 
 # %% [markdown]
 """
-`Mcg` has the largest F1, and is a useful feature. `Pox` has an F2 of zero, but its F1 is almost zero too.
+`Mcg` has the largest F1, so its class means are the furthest apart, relative to the spread. `Pox` has an F2 of zero, but its F1 is almost zero too.
 `Pox` itself is zero for the whole minority, and for nearly all of the majority too. So a feature can
 have no overlap by F2, and still be useless. Next we compare the rules for dropping a feature.
 """

@@ -101,7 +101,7 @@ def ranges_scene(X: np.ndarray, y: np.ndarray) -> Scene:
 
 
 def _ranges(heading: str, values: np.ndarray, y: np.ndarray) -> Panel:
-    margin = 0.11 * np.ptp(values)  # for the figures at the ends
+    margin = 0.14 * np.ptp(values)  # for the figures at the ends
     x = Axis(limits=(values.min() - margin, values.max() + margin), ticks=[])
     panel = Panel(heading, x, Axis(limits=(-0.55, 1.55), ticks=["majority", "minority"]))
     ends = np.array([[values[y == label].min(), values[y == label].max()] for label in (0, 1)])
@@ -362,9 +362,9 @@ noise_dropped = Experiment(
 quiz = Quiz()
 quiz.ask(
     "One feature separates the classes, and the others overlap. Which does FS-UBKELM drop?",
-    right=("The perfect one", "Its F2 is zero, which is the smallest possible."),
+    right=("The separating one", "Its F2 is zero, which is the smallest possible."),
     wrong={
-        "The most overlapping one": "That is the control. Choudhary's rule does the opposite.",
+        "The most overlapping one": "That is our first control. Choudhary does the opposite.",
         "None, since one is enough": "Each bag drops exactly one, whatever the values of F2.",
     },
 )
@@ -378,7 +378,7 @@ quiz.ask(
 )
 quiz.ask(
     "A rule for dropping a feature beats no drop. What shows that the rule is the cause?",
-    right=("That it also beats a random drop", "That keeps the dropping, and removes the rule."),
+    right=("That it also beats a random drop", "Both drop a feature, so only the rule differs."),
     wrong={
         "That it wins on more datasets": "Dropping any feature might win on those too.",
         "That it lowers the data's F2": "That describes the data, and not the classifier's score.",
