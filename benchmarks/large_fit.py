@@ -2,9 +2,10 @@
 
 from functools import partial
 
+import numpy as np
 from sklearn.datasets import make_classification
 
-from benchmarks.meters import SEED, Report, cpu_seconds, growth, peak_MiB
+from benchmarks.meters import SEED, Report, Work, cpu_seconds, growth, peak_MiB
 from benchmarks.peer import Hpelm
 from elmlab import ELM
 
@@ -13,12 +14,14 @@ def measure() -> Report:
     X, y = make_classification(100_000, n_features=20, weights=[0.95], random_state=SEED)
     X /= abs(X).max(axis=0)
     ours, theirs = ELM(n_hidden=500, C=1, random_state=SEED), Hpelm(n_hidden=500, C=1)
-    fast, slow = (cpu_seconds(partial(model.fit, X, y), 3) for model in (ours, theirs))
+    # In turns, so that a slow minute of the machine affects both sides.
+    sides: list[Work] = [partial(ours.fit, X, y), partial(theirs.fit, X, y)]
+    fast, slow = np.min([list(map(cpu_seconds, sides)) for _ in range(5)], axis=0)
     memory = peak_MiB(lambda: ours.fit(X, y))
     return [
         (
             "ELM fit, 100,000 × 20, L = 500, beside `hpelm`",
-            f"{slow / fast:.1f} × faster: {fast:.2f} s against {slow:.2f} s; {memory:.0f} MiB",
+            f"{fast / slow:.2f} × the time: {fast:.2f} s against {slow:.2f} s; {memory:.0f} MiB",
         ),
         *growth(
             "that fit and its predictions",

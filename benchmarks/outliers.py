@@ -30,9 +30,8 @@ def measure() -> Report:
     return lines
 
 
-Cells = tuple[
-    list[tuple[int, str]], float
-]  # each cell's row and column, and the value to put there
+# Each cell's row and column, and the value to put in all of them.
+Cells = tuple[list[tuple[int, str]], float]
 
 
 def _five_cells(X: pd.DataFrame, random: np.random.Generator) -> Cells:

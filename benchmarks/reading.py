@@ -23,7 +23,7 @@ def measure() -> Report:
             reads[0]()  # the first read also imports and compiles
             lines += growth(f"reading `.{form}`, 6 columns", reads[1], reads[2])
         path = Path(folder, "100000.csv")
-        # In turns, because each takes so little time that a passing slow spell would tip the ratio.
+        # In turns, so that a slow minute of the machine affects both sides.
         sides = partial(read_dataset, path), partial(pd.read_csv, path)
         ours, theirs = np.min([list(map(cpu_seconds, sides)) for _ in range(15)], axis=0)
     lines.append(

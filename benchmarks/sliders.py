@@ -1,24 +1,22 @@
-"""The labs of lessons 00 to 10 in Chromium: during a drag, and beside the last release's labs."""
+"""The labs of lessons 00 to 10 in Chromium: beside the last release's labs."""
 
-import shutil
-import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from math import ceil
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import nbformat
 from playwright.sync_api import Locator
 
 from benchmarks.meters import Report
+from benchmarks.release import CHECKOUT, RELEASE, unpack_release
 from tools.browser import LAB_CALL, JupyterLab, launch, serve, window
-from tools.lessons import NAMES, NOTEBOOKS
+from tools.lessons import NAMES
 
-RELEASE = "560758d"
 LESSONS = [name for name in NAMES if name[:2] <= "10"]
 PRESSES, MOVES = 5, 60
 
@@ -38,11 +36,9 @@ IS_AT_REST = """({ times }) =>
 
 
 class Timing(NamedTuple):
-    name: str
     rate: float  # pictures a second, on the lab's slowest slider
     late: int  # the most pictures after letting go
     ms: float  # from a key press to its picture
-    releases_ms: float | None  # None if the release has no such lab
 
 
 def measure(lessons: Sequence[str] = LESSONS) -> Report:
@@ -51,20 +47,13 @@ def measure(lessons: Sequence[str] = LESSONS) -> Report:
         chromium = stack.enter_context(launch())
         pages = window(chromium), window(chromium)
         sides: list[JupyterLab] = []
-        for tab, checkout in zip(pages, [NOTEBOOKS.parent, _release(folder)], strict=True):
+        for tab, checkout in zip(pages, [CHECKOUT, unpack_release(folder)], strict=True):
             home = folder / f"home{len(sides)}"
             home.mkdir()
             sides.append(JupyterLab(tab, stack.enter_context(serve(home, checkout))))
             for lesson in lessons:
                 _copy_up_to_last_lab(home / "my-workbook", lesson)
-        return _summary([timing for lesson in lessons for timing in _time_labs(lesson, *sides)])
-
-
-def _release(folder: Path) -> Path:
-    archive = folder / "release.zip"
-    subprocess.run(["git", "archive", RELEASE, "-o", archive], cwd=NOTEBOOKS.parent, check=True)
-    shutil.unpack_archive(archive, folder / "release")
-    return folder / "release"
+        return _summary(dict(lab for lesson in lessons for lab in _time_labs(lesson, sides)))
 
 
 def _copy_up_to_last_lab(workbook: Path, lesson: str) -> None:
@@ -74,33 +63,27 @@ def _copy_up_to_last_lab(workbook: Path, lesson: str) -> None:
     nbformat.write(notebook, workbook / f"labs_{lesson}.ipynb")
 
 
-def _time_labs(lesson: str, ours: JupyterLab, theirs: JupyterLab) -> list[Timing]:
-    for side in ours, theirs:
+def _time_labs(lesson: str, sides: list[JupyterLab]) -> Iterator[tuple[str, list[Timing]]]:
+    """Yield each lab's name, with our timing and then the release's, if it has such a lab."""
+    for side in sides:
         side.open(f"labs_{lesson}")
         side.run_all()
-    timings = []
-    for name in ours.lab_names():
-        lab = ours.lab(f"def {name}(")
-        sliders = _sliders(lab)
-        label, releases_ms = next(iter(sliders)), None
-        if name in theirs.lab_names():
-            old = theirs.lab(f"def {name}(")
-            old_sliders = _sliders(old)
-            label = next((label for label in old_sliders if label in sliders), label)
-            releases_ms = _press(old, old_sliders.get(label) or next(iter(old_sliders.values())))
-        ms = _press(lab, sliders[label])
-        drags = {label: _drag(lab, slider) for label, slider in sliders.items()}
-        rates, late = zip(*drags.values(), strict=True)
-        timings.append(Timing(f"`{name}` in {lesson[:2]}", min(rates), max(late), ms, releases_ms))
-        each = ", ".join(f"{label}: {rate:.0f}" for label, (rate, _) in drags.items())
+    for name in sides[0].lab_names():
+        timings = [_time(side.lab(f"def {name}(")) for side in sides if name in side.lab_names()]
         print(
-            f"{timings[-1].name}: {ms:.0f} ms, was {releases_ms or 0:.0f}; {each}", file=sys.stderr
+            lesson,
+            name,
+            *(f"{t.rate:.0f} a second, {t.ms:.0f} ms;" for t in timings),
+            file=sys.stderr,
         )
-    return timings
+        yield f"`{name}` in {lesson[:2]}", timings
 
 
-def _sliders(lab: Locator) -> dict[str, Locator]:
-    return {one.locator("label").inner_text(): one for one in lab.locator(".widget-slider").all()}
+def _time(lab: Locator) -> Timing:
+    sliders = lab.locator(".widget-slider").all()
+    ms = _press(lab, sliders[0])
+    rates, late = zip(*(_drag(lab, slider) for slider in sliders), strict=True)
+    return Timing(min(rates), max(late), ms)
 
 
 def _position_and_last(slider: Locator) -> list[int]:
@@ -142,22 +125,19 @@ def _drag(lab: Locator, slider: Locator) -> tuple[float, int]:
     return 1000 * (len(times["pictures"]) - late) / (up - down), late
 
 
-def _summary(timings: list[Timing]) -> Report:
-    slowest = min(timings, key=lambda timing: timing.rate)
-    raced: list[Any] = [
-        (t.releases_ms / t.ms, t.ms, t.releases_ms, t.name) for t in timings if t.releases_ms
-    ]
-    gain, ms, releases_ms = (median(row[column] for row in raced) for column in range(3))
+def _summary(labs: dict[str, list[Timing]]) -> Report:
+    ours = {name: timings[0] for name, timings in labs.items()}
+    pairs = [timings for timings in labs.values() if len(timings) == 2]
+    slowest = min(ours, key=lambda name: ours[name].rate)
+    beside = f"over release `{RELEASE}`'s, median of {len(pairs)} labs"
     return [
         (
-            f"pictures a second in a drag of a lab's slowest slider, median of {len(timings)} labs",
-            f"{median(timing.rate for timing in timings):.0f}",
+            f"pictures a second in a drag of a lab's slowest slider, median of {len(ours)} labs",
+            f"{median(timing.rate for timing in ours.values()):.0f}",
         ),
-        (f"the same, in the slowest lab: {slowest.name}", f"{slowest.rate:.0f}"),
-        (
-            f"key press to picture, beside release {RELEASE}, median of {len(raced)} labs",
-            f"{gain:.1f} × quicker; {ms:.0f} ms against {releases_ms:.0f} ms",
-        ),
-        (f"the same, in the lab that gained least: {min(raced)[3]}", f"{min(raced)[0]:.1f} ×"),
-        ("pictures after letting go, at most", f"{max(timing.late for timing in timings)}"),
+        (f"the same, in the slowest lab: {slowest}", f"{ours[slowest].rate:.0f}"),
+        (f"that rate {beside}", f"{median(new.rate / old.rate for new, old in pairs):.2f} ×"),
+        ("key press to picture, median", f"{median(t.ms for t in ours.values()):.0f} ms"),
+        (f"that time {beside}", f"{median(new.ms / old.ms for new, old in pairs):.2f} ×"),
+        ("pictures after letting go, at most", f"{max(timing.late for timing in ours.values())}"),
     ]

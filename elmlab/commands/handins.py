@@ -52,7 +52,7 @@ def choose_notebook(
     files: dict[str, Path], issued: list[Cell], week: str
 ) -> tuple[list[Cell], list[str]]:
     """Return the notebook that answers the most questions, and notes on the other files."""
-    notebooks, notes = {}, []
+    notebooks, notes = dict[str, list[Cell]](), []
     for name, file in files.items():
         try:
             notebooks |= {member: read_cells(member, data) for member, data in _unpack(name, file)}

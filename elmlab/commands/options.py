@@ -53,7 +53,7 @@ def _jobs(text: str) -> int:
 
 
 def start_workers(n_jobs: int) -> None:
-    """Start joblib's processes deaf to Ctrl-C, or each that is still importing prints a traceback.
+    """Start joblib's processes so that they ignore Ctrl-C. Otherwise each can print a traceback.
 
     They inherit that from this process, which ends them when it is interrupted.
     """

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             "multiclass-further",
         ],
         help="li, choudhary: that paper's tables and figures. ladder: both papers' methods under "
-        "six protocols, from honest to flattering. nested: every method and rival on the papers' "
+        "six protocols, from fair to optimistic. nested: every method and rival on the papers' "
         "datasets, tuned fairly. further: the same on 12 other datasets. multiclass, "
         "multiclass-further: AutoELM and its rivals on datasets of three or more classes",
     )

@@ -1,4 +1,4 @@
-"""The features: random sigmoid units, or similarities to chosen rows."""
+"""The features: random sigmoid neurons, also called units, or similarities to chosen rows."""
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -8,13 +8,13 @@ Seed = int | np.random.RandomState | None
 
 
 def draw_units(n_features: int, n_hidden: int, weight_range: float, seed: Seed) -> np.ndarray:
-    """Return a row (a, b) for each unit. Drawn row by row, so more units only add rows."""
+    """Return a row (a, b) for each neuron. Drawn row by row, so more neurons only add rows."""
     rng = check_random_state(seed)
     return rng.uniform(-weight_range, weight_range, size=(n_hidden, n_features + 1))
 
 
 def sigmoid_units(X: np.ndarray, units: np.ndarray) -> np.ndarray:
-    """Return H, with h(x) = sigmoid(a·x + b) for each unit."""
+    """Return H, with h(x) = sigmoid(a·x + b) for each neuron."""
     # sigmoid(z) = (1 + tanh(z/2)) / 2, which cannot overflow. In place, because H is large.
     # Computing Hᵀ and transposing it stores H by column, where HᵀH is fastest.
     H = (units / 2 @ np.vstack([X.T, np.ones(len(X))])).T

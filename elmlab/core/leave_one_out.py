@@ -21,14 +21,14 @@ def leave_one_out(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return β and the leave-one-out outputs for each C, of shapes (C, L, k) and (C, N, k).
 
-    The features are H = h(X), and row i costs C wᵢ. One eigendecomposition, HᵀWH = V diag(λ) Vᵀ,
-    serves every C:
+    The features are H = h(X), and row i has the weight wᵢ. One eigendecomposition,
+    HᵀWH = V diag(λ) Vᵀ, serves every C:
 
         β  = V diag(1 / (λ + 1/C)) Vᵀ HᵀWT
         pᵢ = wᵢ Σⱼ (HV)ᵢⱼ² / (λⱼ + 1/C)
 
     The leverage pᵢ is the share of row i's output that comes from its own target. Without the
-    row, and with the features and the other rows' costs unchanged, its output would be exactly
+    row, and with the features and the other rows' weights unchanged, its output would be exactly
 
         (h(xᵢ)β − pᵢ tᵢ) / (1 − pᵢ)
     """
@@ -47,7 +47,7 @@ def leave_one_out(
 
     outputs = np.empty((len(Cs), *T.shape))
     for rows in blocks:
-        if len(blocks) > 1:  # a single block's H is still at hand
+        if len(blocks) > 1:  # a single block's H is still in memory
             H = h(X[rows])
         leverages = (weights[rows] * (gains @ ((H @ V) ** 2).T))[:, :, None]
         outputs[:, rows] = (H @ betas - leverages * T[rows]) / (1 - leverages)

@@ -13,7 +13,7 @@ JITTER = 1e-8  # keeps the centres' kernel matrix positive definite when two of 
 def draw_centres(codes: np.ndarray, n_centres: int, rng: np.random.RandomState) -> np.ndarray:
     """Return the positions of up to `n_centres` rows, drawn from each class in turn.
 
-    A class that runs out of rows leaves its turns to the others.
+    When a class has no rows left, the other classes give the remaining centres.
     """
     shuffled = rng.permutation(len(codes))
     turns = np.empty(len(codes), dtype=np.intp)

@@ -140,7 +140,7 @@ def _read_at_once(cells: Cells, data: bytes, sep: str, quotechar: str, as_text: 
     ends = cells.table
     lines, width = pd.RangeIndex(ends.index[0], ends.index[-1] + 1, name="line"), ends.shape[1]
     *above, body = data.split(b"\n", lines[0] - 1)
-    irregular = re.search(rb"\n[\s%b]*\n" % re.escape(f"{sep}{quotechar}".encode()), body)
+    irregular = bool(re.search(rb"\n[\s%b]*\n" % re.escape(f"{sep}{quotechar}".encode()), body))
     if quotechar.encode() in body or body.count(sep.encode()) != len(lines) * (width - 1):
         irregular = irregular or set(map(len, _reader(body, sep, quotechar))) != {width}
     if irregular or (sep == " " and (b"\t" in body or not body.isascii())):

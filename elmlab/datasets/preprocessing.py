@@ -85,7 +85,8 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
             With `warn_far` too, new rows that lie far outside them get a warning.
     """
 
-    warn_far, ranges_, _units = False, None, 1  # an encoder saved by version 0.1.0 has none
+    # An encoder saved by version 0.1.0 has none of these.
+    warn_far, ranges_, _units = False, None, np.ones(1)
 
     def __init__(self, *, warn_unseen: bool = True, warn_far: bool = False) -> None:
         self.warn_unseen, self.warn_far = warn_unseen, warn_far

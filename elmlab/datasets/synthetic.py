@@ -80,7 +80,7 @@ def make_imbalanced(
 def class_densities(X: ArrayLike, *, shape: str = "arch", spread: float = 1.0) -> np.ndarray:
     """Return the density of each class of `make_imbalanced` at each row: majority, then minority.
 
-    Answering the class of higher density gives the best mean recall, and very nearly the best
+    Predicting the class of higher density gives the best mean recall, and very nearly the best
     G-mean, that any classifier can reach.
     """
     points = check_array(X)

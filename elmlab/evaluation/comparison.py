@@ -86,7 +86,7 @@ def _new_folds(rows: Rows, n_folds: int, seeds: list[int]) -> tuple[list[int], l
 
     With time or few groups, repeats make the same folds. Counted twice, they would lower p falsely.
     """
-    kept, is_new, seen = [], [], set()
+    kept, is_new, seen = [], [], set[bytes]()
     for seed in seeds:
         tests = [test.tobytes() for _, test in outer_splits(rows, n_folds, seed)]
         if not seen.issuperset(tests):

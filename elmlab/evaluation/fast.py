@@ -59,7 +59,7 @@ def resampled(model: Any, points: list[Point], fold: Fold) -> np.ndarray:
 
 
 def parameter_free(model: Any, points: list[Point], fold: Fold) -> np.ndarray:
-    """The iteration takes its own course at each point, so only H is shared.
+    """The iteration runs differently at each point, so only H is shared.
 
     Its weights are often large enough to send `solve_ridge` to QR. Rotating the features changes
     no output, and along H's principal axes the plain solve stays accurate for longer.
@@ -81,7 +81,7 @@ def parameter_free(model: Any, points: list[Point], fold: Fold) -> np.ndarray:
 
 
 def boosted(model: Any, points: list[Point], fold: Fold) -> np.ndarray:
-    """Boosting takes its own course at each point, so only each round's H is shared."""
+    """Boosting runs differently at each point, so only each round's H is shared."""
     variants, X, T, codes, X_test = _set_up(model, points, fold)
     units = draw_layers(max(variants, key=lambda v: v.n_hidden), X.shape[1])
     layers = [(sigmoid_units(X, u), sigmoid_units(X_test, u)) for u in units]
@@ -102,7 +102,7 @@ def boosted_trees(model: Any, points: list[Point], fold: Fold) -> np.ndarray:
 
 
 def kernel(model: Any, points: list[Point], fold: Fold) -> np.ndarray:
-    """KELM and its weighted twins. Points share work when their costs are in proportion."""
+    """KELM and its weighted forms. Points share work when their weights are in proportion."""
     variants, X, T, codes, X_test = _set_up(model, points, fold)
     centres, counts = as_centres(X), np.bincount(codes)
     D, D_test = squared_distances(X, centres), squared_distances(X_test, centres)
@@ -176,7 +176,7 @@ def _sigmoid_outputs(model: Any, points: list[Point], fold: Fold) -> np.ndarray:
     """Return the test outputs at each point, of shape (points, rows, k).
 
     With RᵀR = I + AᵀA and Rβ = Z, the leading L × L corner of R and the first L rows of Z are the
-    same system for the first L units. So zeroing Z below row L gives that layer's β, padded.
+    same system for the first L neurons. So Z with zeros below row L gives that layer's β.
     """
     variants, X, T, codes, X_test = _set_up(model, points, fold)
     (H, H_test), counts = _widest_layer(variants, X, X_test), np.bincount(codes)

@@ -106,7 +106,7 @@ class DeepFingerprint:
             return value.items() if isinstance(value, dict) else value
         try:
             reduce = dispatch_table.get(type(value), methodcaller("__reduce_ex__", 2))
-            state = reduce(value)  # what a pickle would hold
+            state: Any = reduce(value)  # what a pickle would hold
         except Exception:  # any class can refuse, in its own way
             self.complete = False
             return [type(value)]

@@ -86,10 +86,10 @@ def _fit(
     inner = inner_folds(rows, seed) if len(method.points(rows.y)) > 1 else []
     model = with_point(method.seeded(seed), choose_point(method, rows.y, inner, seed))
     if probabilities or threshold:
-        cv, labels = inner_splits(rows, seed), rows.y
+        model = WithProbabilities(model, inner_splits(rows, seed), rows.y, **threshold)
         if rows.groups is None and rows.time is None:  # the same splits, but for any rows
-            cv, labels = StratifiedKFold(INNER_FOLDS, shuffle=True, random_state=seed), None
-        model = WithProbabilities(model, cv, labels, **threshold)
+            model.cv = StratifiedKFold(INNER_FOLDS, shuffle=True, random_state=seed)
+            model.cv_labels = None
     preprocess = make_preprocessor()
     pipeline = Pipeline([("preprocess", preprocess), ("model", model)]).fit(rows.X, rows.y)
     preprocess[0].warn_far = True  # only after the fit, which has its own warning for outliers

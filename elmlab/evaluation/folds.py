@@ -132,7 +132,7 @@ def outer_splits(rows: Rows, n_folds: int, seed: int) -> Splits:
         n_folds = min(n_folds, n_times - 2)
     if rows.groups is not None and (n_groups := len(np.unique(rows.groups))) < n_folds:
         raise ValueError(f"There are {n_groups} groups, fewer than the {n_folds} folds.")
-    splits = _deal(rows, n_folds, seed)
+    splits = _make_splits(rows, n_folds, seed)
     for number, pair in enumerate(splits, 1):
         if absent := _absent_classes(rows.y, pair):
             raise ValueError(
@@ -149,7 +149,7 @@ def inner_splits(rows: Rows, seed: int) -> Splits:
     n_groups = INNER_FOLDS if rows.groups is None else len(np.unique(rows.groups))
     n_cuts = INNER_FOLDS if rows.time is None else len(np.unique(rows.time)) - 1
     n_folds = min(INNER_FOLDS, n_groups, n_cuts)
-    splits = _deal(rows, n_folds, seed) if n_groups > 1 and n_cuts else []
+    splits = _make_splits(rows, n_folds, seed) if n_groups > 1 and n_cuts else []
     if usable := [pair for pair in splits if not _absent_classes(rows.y, pair)]:
         return usable
     raise TooFewRows(
@@ -159,7 +159,7 @@ def inner_splits(rows: Rows, seed: int) -> Splits:
     )
 
 
-def _deal(rows: Rows, n_folds: int, seed: int) -> Splits:
+def _make_splits(rows: Rows, n_folds: int, seed: int) -> Splits:
     """Shuffle and stratify, but keep each group whole, and test only on later times."""
     _, y, groups, time = rows
     if groups is None and time is None:

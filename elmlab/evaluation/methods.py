@@ -59,7 +59,7 @@ def _kernel(lowest_C: int) -> dict[str, list[Any]]:
 
 
 def _class_costs(C: list[float], others: dict[str, list[Any]], y: np.ndarray) -> Grid:
-    """The largest class costs C; a class r times smaller costs C times r^½, r or r^1¼."""
+    """The largest class gets C. A class r times smaller gets C times r^½, r or r^1¼."""
     labels, counts = np.unique(y, return_counts=True)
     tables = [c * (counts.max() / counts) ** power for c in C for power in (0.5, 1, 1.25)]
     class_C = [dict(zip(labels.tolist(), costs.tolist(), strict=True)) for costs in tables]
@@ -68,7 +68,7 @@ def _class_costs(C: list[float], others: dict[str, list[Any]], y: np.ndarray) ->
 
 @cache
 def built_in_methods() -> dict[str, Method]:
-    """Where a row costs C / N_c, the range of C lies higher, so that rows cost about the same."""
+    """Where the weights are 1 / N_c, the range of C is higher, so that C × weight stays alike."""
     from imblearn.ensemble import BalancedRandomForestClassifier  # slow to import
 
     ccr_grid = partial(_class_costs, _sigmoid(-8)["C"], {"n_hidden": [180]})

@@ -1,4 +1,4 @@
-"""The nested protocol: inner folds choose the point, and rows that took no part score it."""
+"""The nested protocol: inner folds choose the point, and rows that they never saw score it."""
 
 from collections.abc import Callable
 from time import process_time

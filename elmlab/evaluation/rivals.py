@@ -30,7 +30,7 @@ def smote(X: ArrayLike, y: ArrayLike, seed: Seed) -> Any:
 
 
 class ThresholdELM(ELM):
-    """`ELM` that answers a class once its estimated odds pass `odds` times its odds in training.
+    """`ELM` that predicts a class once its estimated odds pass `odds` times its odds in training.
 
     With `odds` = 1, the threshold is the mean target.
     """

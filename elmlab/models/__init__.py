@@ -1,1 +1,1 @@
-"""scikit-learn estimators. Each says which features, which costs and which wrapper it uses."""
+"""scikit-learn estimators. Each chooses its features, its row weights and any loop around them."""

@@ -1,4 +1,4 @@
-"""Nyström features and balanced costs, with every choice made by leave-one-out: AutoELM."""
+"""Nyström features and balanced weights, with every choice made by leave-one-out: AutoELM."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Self
@@ -49,9 +49,9 @@ class AutoELM(Classifier):
         classes_: The labels, sorted.
         kernels_: The names of the kernels tried.
         widths_: The widths tried, as multiples of the mean distance between centres.
-        Cs_: The values of C tried. A row of class c costs C / N_c, as in `WELM`.
+        Cs_: The values of C tried. A row of class c has the weight 1 / N_c, as in `WELM`.
         losses_: Each candidate's class-balanced, leave-one-out squared hinge loss, indexed by
-            kernel, width and C. Always answering 0 would lose 1.
+            kernel, width and C. An output of always 0 has the loss 1.
         chosen_: In the shape of `losses_`, whether each candidate is in the average.
         loo_outputs_: The average's leave-one-out output for each training row, before the
             threshold or the combiner: of shape (N,) for two classes, else (N, m).
@@ -72,7 +72,7 @@ class AutoELM(Classifier):
         X, counts = clip_outliers(X, self._ordinary, widths=0), np.bincount(codes)
         two_classes = len(counts) == 2
         spread = X.std(axis=0) if two_classes else spread_within_classes(X, codes)
-        # An infinite scale silences a constant feature, whatever a new row holds there.
+        # An infinite scale makes a constant feature 0, whatever a new row holds there.
         self._mean, self._scale = X.mean(axis=0), np.where(np.ptp(X, axis=0), spread, np.inf)
         n_centres = CENTRES_FOR_TWO_CLASSES if two_classes else max(CENTRES_FOR_MORE, len(counts))
         self.centre_rows_ = draw_centres(codes, n_centres, check_random_state(self.random_state))
@@ -126,7 +126,8 @@ class AutoELM(Classifier):
         """Return the sum of h(x)β, as k(x)(R⁻¹β), and measuring each kind of distance once."""
         Z, centres = self._standardise(X), {h.metric: h.centres for h in self._betas}
         D = {metric: cdist(Z, rows, metric) for metric, rows in centres.items()}
-        return sum(h.similarities(D[h.metric]) @ (h.whitening @ b) for h, b in self._betas.items())
+        parts = [h.similarities(D[h.metric]) @ (h.whitening @ b) for h, b in self._betas.items()]
+        return np.sum(parts, axis=0)
 
     def _outputs(self, X: np.ndarray) -> np.ndarray:
         if hasattr(self, "_ordinary"):  # a model pickled by an older elmlab may lack these two
@@ -140,7 +141,7 @@ class AutoELM(Classifier):
 def spread_within_classes(X: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Return each feature's standard deviation about the means of the classes.
 
-    A feature that parts many classes has a wide overall spread, and dividing by that would shrink
+    A feature that separates many classes has a wide overall spread. Dividing by that would shrink
     its gaps below the noise in the other features. A thousandth of the overall variance is added,
     so that a feature that is constant within each class keeps a finite scale.
     """

@@ -98,14 +98,14 @@ def vote(members_outputs: Iterable[np.ndarray], voting: str) -> np.ndarray:
 
 
 def ballots(outputs: np.ndarray) -> np.ndarray:
-    """Return a member's votes, in the shape of its outputs. A member with no opinion abstains."""
+    """Return a member's votes, in the shape of its outputs. An output of exactly 0 is no vote."""
     if outputs.shape[-1] == 1:
         return np.sign(outputs)
     return (outputs == outputs.max(axis=-1, keepdims=True)).astype(float)
 
 
 def _tie_breaker(soft: np.ndarray) -> np.ndarray:
-    """Squeeze the soft vote within ±¼, too little to overturn a vote, and keep its order."""
+    """Scale the soft vote to within ±¼, in the same order. That can only decide a tie."""
     # Rescale an extreme row first: tanh flattens huge outputs, and adding votes erases tiny ones.
     peak = np.abs(soft).max(axis=-1, keepdims=True).clip(min=np.finfo(float).tiny)
     return np.tanh(soft * (peak.clip(1e-6, 8) / peak)) / 4
@@ -160,7 +160,7 @@ class FSUBKELM(UBKELM):
 class UBRKWELM(UBKELM):
     """Under-bagging reduced-kernel weighted ELM: a bag chooses a member's centres, not its rows.
 
-    Each member learns from all rows, with `WELM`'s costs. Arguments and attributes are `UBKELM`'s.
+    Each member learns from all rows, with `WELM`'s weights. All else is as in `UBKELM`.
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

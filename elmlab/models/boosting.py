@@ -1,4 +1,4 @@
-"""Random sigmoid units, drawn afresh in each round of boosting."""
+"""A random hidden layer, drawn again in each round of boosting."""
 
 from collections.abc import Iterable, Iterator
 from typing import Self
@@ -13,11 +13,13 @@ from elmlab.core.ridge import solve_ridge
 from elmlab.models.bagging import ballots
 from elmlab.models.base import Classifier, training_set
 
-SMALLEST_ERROR = 1e-10  # keeps a vote finite, and rounding from deciding what beats chance
+# An error of 0 would give a member an infinite vote, so the error is never taken to be lower.
+# A member must also beat guessing by this much, so that a rounding error cannot decide that.
+SMALLEST_ERROR = 1e-10
 
 
 class BWELM(Classifier):
-    """Boosted weighted ELM: each round raises the cost of the rows that the last got wrong.
+    """Boosted weighted ELM: each round raises the weights of the rows that the last got wrong.
 
     The other arguments are those of `ELM`.
 
@@ -26,7 +28,7 @@ class BWELM(Classifier):
 
     Attributes:
         classes_: The labels, sorted.
-        layers_: Each member's units.
+        layers_: Each member's hidden neurons.
         betas_: Each member's output weights.
         alphas_: The weight of each member's vote.
     """
@@ -63,7 +65,7 @@ class BWELM(Classifier):
 
 
 def draw_layers(model: BWELM, n_features: int) -> list[np.ndarray]:
-    """Return each round's units. Each has its own seed, so adding units reshuffles no round."""
+    """Return each round's neurons. Each round has its own seed, so a larger L only adds neurons."""
     seeds = check_random_state(model.random_state).randint(2**31 - 1, size=model.n_rounds)
     return [draw_units(n_features, model.n_hidden, model.weight_range, seed) for seed in seeds]
 
@@ -77,7 +79,7 @@ def boost(
     """
     counts = np.bincount(codes)
     m = len(counts)
-    chance = 1 - 1 / m  # the error of always answering one class
+    chance = 1 - 1 / m  # the error of always predicting one class
     D = 1 / (m * counts[codes])  # each row's weight; each class's weights sum to 1/m
     for position, H in enumerate(layers):
         beta = solve_ridge(H, T, C * D)

@@ -1,4 +1,4 @@
-"""A Gaussian kernel and one solve: KELM, and the kernel twins of WELM, CCR-ELM and CS-ELM."""
+"""A Gaussian kernel and one solve: KELM, and the kernel forms of WELM, CCR-ELM and CS-ELM."""
 
 from collections.abc import Mapping
 from typing import Any, Self
@@ -28,13 +28,13 @@ class KernelModel(Classifier):
 
 
 class KELM(KernelModel):
-    """Kernel ELM: ridge regression with the kernel exp(−‖x − x′‖² / σ²). Every row costs C.
+    """Kernel ELM: ridge regression with the RBF kernel exp(−‖x − x′‖² / σ²), and equal weights.
 
     Scale the features first. It takes at most 10,000 rows.
 
     Args:
-        C: The cost of a squared error. Larger fits the training rows more closely.
-        sigma: The kernel's width. Small memorises the rows, and large is nearly linear.
+        C: The regularisation parameter. A larger C fits the training rows more closely.
+        sigma: The kernel's width. A small one memorises the rows. A large one is nearly linear.
 
     Attributes:
         classes_: The labels, sorted.
@@ -43,11 +43,11 @@ class KELM(KernelModel):
     """
 
     def class_costs(self, counts: np.ndarray) -> np.ndarray:
-        """Return the cost of a row of each class, given the size of each."""
+        """Return C times the weight of a row of each class, given the size of each class."""
         return np.full(len(counts), float(self.C))
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn from the rows X and their labels y. Row i costs C × `sample_weight[i]`."""
+        """Learn from the rows X and their labels y. Row i has the weight `sample_weight[i]`."""
         X, T, codes = training_set(self, X, y)
         weights = check_sample_weight(sample_weight, len(X))
         costs = self.class_costs(np.bincount(codes))[codes] * weights
@@ -57,14 +57,14 @@ class KELM(KernelModel):
 
 
 class WKELM(KernelModel):
-    """Weighted kernel ELM: `KELM` with the costs, and the `scheme`, of `WELM`."""
+    """Weighted kernel ELM: `KELM` with the weights, and the `scheme`, of `WELM`."""
 
     def __init__(self, *, C: float = 16.0, sigma: float = 1.0, scheme: str = "W1") -> None:
         super().__init__(C=C, sigma=sigma)
         self.scheme = scheme
 
     def class_costs(self, counts: np.ndarray) -> np.ndarray:
-        """Return the cost of a row of each class, given the size of each."""
+        """Return C times the weight of a row of each class, given the size of each class."""
         return balanced_costs(counts, self.C, self.scheme)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -77,14 +77,14 @@ class WKELM(KernelModel):
 
 
 class CCRKELM(KernelModel):
-    """Kernel CCR-ELM: `KELM` with a cost for each class, given in `class_C` as for `CCRELM`."""
+    """Kernel CCR-ELM: `KELM` with a C for each class, given in `class_C` as for `CCRELM`."""
 
     def __init__(self, *, class_C: Mapping[Any, float] | None = None, sigma: float = 1.0) -> None:
         self.class_C = class_C
         self.sigma = sigma
 
     def class_costs(self, counts: np.ndarray) -> np.ndarray:
-        """Return the cost of a row of each class, given the size of each."""
+        """Return C times the weight of a row of each class, given the size of each class."""
         return chosen_costs(self.classes_, self.class_C)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -97,10 +97,10 @@ class CCRKELM(KernelModel):
 
 
 class CSKELM(KernelModel):
-    """Class-specific kernel ELM, for two classes: `KELM` with the costs of `CSELM`."""
+    """Class-specific kernel ELM, for two classes: `KELM` with the weights of `CSELM`."""
 
     def class_costs(self, counts: np.ndarray) -> np.ndarray:
-        """Return the cost of a row of each class, given the size of each."""
+        """Return C times the weight of a row of each class, given the size of each class."""
         return class_specific_costs(counts, self.C, for_more_classes="WKELM")
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

@@ -1,4 +1,4 @@
-"""Random sigmoid units, with an iteration that sets each row's cost from its own loss."""
+"""A random hidden layer, with an iteration that sets each row's weight from its own loss."""
 
 from collections.abc import Callable, Iterator
 from typing import Self

@@ -1,4 +1,4 @@
-"""Random sigmoid units and one solve: ELM, WELM, CCR-ELM and CS-ELM, which differ in costs."""
+"""A random hidden layer and one solve: ELM, WELM, CCR-ELM and CS-ELM. Their row weights differ."""
 
 from collections.abc import Mapping
 from typing import Any, Self
@@ -14,7 +14,7 @@ from elmlab.models.base import Classifier, check_new_rows, training_set
 
 
 class SigmoidModel(Classifier):
-    """f(x) = h(x) β, for one layer of random units. `fit` sets `units_` and `beta_`."""
+    """f(x) = h(x) β, for one layer of random neurons. `fit` sets `units_` and `beta_`."""
 
     def __init__(
         self,
@@ -30,7 +30,7 @@ class SigmoidModel(Classifier):
         self.random_state = random_state
 
     def hidden(self, X: ArrayLike) -> np.ndarray:
-        """Return H: the output of each hidden unit for each row, of shape (n, n_hidden)."""
+        """Return H: the output of each hidden neuron for each row, of shape (n, n_hidden)."""
         return self._hidden(check_new_rows(self, X))
 
     def _hidden(self, X: np.ndarray) -> np.ndarray:
@@ -41,28 +41,28 @@ class SigmoidModel(Classifier):
 
 
 class ELM(SigmoidModel):
-    """Extreme learning machine: ridge regression on random sigmoid units. Every row costs C.
+    """Extreme learning machine: ridge regression on a random hidden layer. Every row has weight 1.
 
     Scale the features first, for instance with `make_preprocessor`.
 
     Args:
-        n_hidden: The number of units, L in the papers.
-        C: The cost of a squared error. Larger fits the training rows more closely.
-        weight_range: Each unit's weights and bias are uniform on ± this.
-        random_state: With one integer, the first units are the same for every `n_hidden`.
+        n_hidden: The number of hidden neurons, L in the papers.
+        C: The regularisation parameter. A larger C fits the training rows more closely.
+        weight_range: Each neuron's input weights and bias are uniform on ± this.
+        random_state: With one integer, the first neurons are the same for every `n_hidden`.
 
     Attributes:
         classes_: The labels, sorted.
-        units_: A row for each unit: its input weights, then its bias.
+        units_: A row for each neuron: its input weights, then its bias.
         beta_: The output weights, of shape (L, 1) for two classes, else (L, m).
     """
 
     def class_costs(self, counts: np.ndarray) -> np.ndarray:
-        """Return the cost of a row of each class, given the size of each."""
+        """Return C times the weight of a row of each class, given the size of each class."""
         return np.full(len(counts), float(self.C))
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn from the rows X and their labels y. Row i costs C × `sample_weight[i]`."""
+        """Learn from the rows X and their labels y. Row i has the weight `sample_weight[i]`."""
         X, T, codes = training_set(self, X, y)
         weights = check_sample_weight(sample_weight, len(X))
         costs = self.class_costs(np.bincount(codes))[codes] * weights
@@ -72,12 +72,12 @@ class ELM(SigmoidModel):
 
 
 class WELM(SigmoidModel):
-    """Weighted ELM: a row of class c costs C / N_c, so each class counts equally.
+    """Weighted ELM: a row of class c has the weight 1 / N_c, so each class counts equally.
 
     The other arguments, and the attributes, are those of `ELM`.
 
     Args:
-        scheme: "W1", or "W2", which multiplies the cost by 0.618 in classes above the mean size.
+        scheme: "W1", or "W2", which multiplies the weight by 0.618 in classes above the mean size.
     """
 
     def __init__(
@@ -95,7 +95,7 @@ class WELM(SigmoidModel):
         self.scheme = scheme
 
     def class_costs(self, counts: np.ndarray) -> np.ndarray:
-        """Return the cost of a row of each class, given the size of each."""
+        """Return C times the weight of a row of each class, given the size of each class."""
         return balanced_costs(counts, self.C, self.scheme)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -114,14 +114,14 @@ def balanced_costs(counts: np.ndarray, C: float, scheme: str = "W1") -> np.ndarr
 
 
 class CCRELM(SigmoidModel):
-    """Class-specific cost regulation ELM: you choose a cost for each class.
+    """Class-specific cost regulation ELM: you choose a C for each class.
 
     The other arguments, and the attributes, are those of `ELM`.
 
     Args:
-        class_C: A dict from each label to its cost, or None for all 1.
+        class_C: A dict from each label to its C, or None for all 1.
         solution: "exact" minimises the objective. "printed" is the closed form in Li et al.,
-            which gives every row the one cost 1 / Σ(1/C_c), and so is plain ELM.
+            which gives every row the same C, 1 / Σ(1/C_c), and so is plain ELM.
     """
 
     def __init__(
@@ -140,7 +140,7 @@ class CCRELM(SigmoidModel):
         self.random_state = random_state
 
     def class_costs(self, counts: np.ndarray) -> np.ndarray:
-        """Return the cost of a row of each class, given the size of each."""
+        """Return C times the weight of a row of each class, given the size of each class."""
         costs = chosen_costs(self.classes_, self.class_C)
         return costs if self.solution == "exact" else np.full(len(counts), 1 / np.sum(1 / costs))
 
@@ -154,25 +154,23 @@ class CCRELM(SigmoidModel):
 
 
 def chosen_costs(classes: np.ndarray, class_C: Mapping[Any, float] | None) -> np.ndarray:
-    """Return the cost that `class_C` gives each class, or 1 for each without it."""
+    """Return the C that `class_C` gives each class, or 1 for each without it."""
     if class_C is None:
         return np.ones(len(classes))
     labels = classes.tolist()
     if missing := [label for label in labels if label not in class_C]:
-        raise ValueError(
-            f"class_C has no cost for {missing}. The labels given to fit are {labels}."
-        )
+        raise ValueError(f"class_C has no C for {missing}. The labels given to fit are {labels}.")
     return np.array([class_C[label] for label in labels], dtype=float)
 
 
 class CSELM(SigmoidModel):
-    """Class-specific ELM, for two classes: a row costs C times the other class's share of the rows.
+    """Class-specific ELM, for two classes: a row's weight is the other class's share of the rows.
 
     It equals `WELM` with C N₊ N₋ / N in place of C. Arguments and attributes are those of `ELM`.
     """
 
     def class_costs(self, counts: np.ndarray) -> np.ndarray:
-        """Return the cost of a row of each class, given the size of each."""
+        """Return C times the weight of a row of each class, given the size of each class."""
         return class_specific_costs(counts, self.C, for_more_classes="WELM")
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -190,7 +188,7 @@ class CSELM(SigmoidModel):
 
 
 def class_specific_costs(counts: np.ndarray, C: float, for_more_classes: str) -> np.ndarray:
-    """Return C (N − N_c) / N, so that each class's cost is the other's share of the rows."""
+    """Return C (N − N_c) / N, so that each class's weight is the other's share of the rows."""
     if len(counts) > 2:
         raise ValueError(
             f"Only binary classification is supported. y has {len(counts)} classes: "

@@ -269,8 +269,8 @@ class Brush {
     this.writeUpwards(field.scale.label, left + 24 + Math.max(0, ...widths), this.y(500));
   }
 
-  /** Ring a row's point, or frame its line of a heatmap. */
-  light({ x, y, halfHeight }) {
+  /** Highlight a row: a ring around its point, or a frame around its line of a heatmap. */
+  highlight({ x, y, halfHeight }) {
     this.setStyle({ colour: "#e0218a", width: 2 });
     if (!halfHeight) return this.marker("ring", this.x(x), this.y(y), 17);
     const half = (halfHeight / 1000) * this.plot.height + 1;
@@ -416,13 +416,13 @@ class PanelView {
     this.canvas.classList.toggle("elmlab-editable", Boolean(this.editor));
   }
 
-  paint(litRow, dark) {
+  paint(pointedRow, dark) {
     const brush = new Brush(this.canvas, this.box, dark);
     for (const mark of this.panel.marks) brush.mark(mark);
     brush.axes(this.panel);
     if (colourBarOf(this.panel)) brush.colourBar(colourBarOf(this.panel));
-    for (const place of this.places) if (place.row === litRow) brush.light(place);
-    if (this.held) brush.light(this.cursor);
+    for (const place of this.places) if (place.row === pointedRow) brush.highlight(place);
+    if (this.held) brush.highlight(this.cursor);
     if (this.cursor && this.usesKeys) {
       brush.setStyle({ width: 1.5 });
       brush.marker("+", brush.x(this.cursor.x), brush.y(this.cursor.y), 26);
@@ -585,10 +585,10 @@ export class SceneView {
   }
 
   pointAt(view) {
-    const wasLit = this.litRow;
+    const wasPointed = this.pointedRow;
     Object.assign(this, { pointed: view, message: "" });
     this.describeRow();
-    if (this.litRow !== wasLit || !view || view.usesKeys || view.held) this.repaint();
+    if (this.pointedRow !== wasPointed || !view || view.usesKeys || view.held) this.repaint();
   }
 
   say(message) {
@@ -612,7 +612,7 @@ export class SceneView {
     this.fitCanvases(scene.columns.map((column) => column.length));
     this.views.forEach((view, at) => view.take(panels[at], boxes[at]));
     this.describeRow();
-    for (const view of this.views) view.paint(this.litRow, dark);
+    for (const view of this.views) view.paint(this.pointedRow, dark);
     this.fitLegend(panels, dark);
     this.tools.hidden = !this.views.some((view) => view.editor);
     if (this.isNew) this.root.dispatchEvent(new Event("elmlab-painted", { bubbles: true }));
@@ -641,7 +641,7 @@ export class SceneView {
 
   describeRow() {
     const view = this.pointed;
-    const row = (this.litRow = view?.held ? undefined : view?.near(view.places)?.row);
+    const row = (this.pointedRow = view?.held ? undefined : view?.near(view.places)?.row);
     const panel = [view, ...this.views].find((one) => one?.panel.facts.length)?.panel;
     // A list has an entry for each column of a heatmap.
     const column = (list) =>
@@ -740,7 +740,7 @@ export function replay(parent, { controls, scene, combinations, parts }) {
 // In a notebook
 
 /** Make the keyboard work in a lab's controls and panels. */
-function mendControls(painter, signal) {
+function correctControls(painter, signal) {
   const listen = (name, mend) => {
     const listener = (event) =>
       painter.closest(".elmlab-lab")?.contains(event.target) && mend(event);
@@ -768,7 +768,7 @@ function mendControls(painter, signal) {
 async function render({ model, el }) {
   const painter = await model.widget_manager.get_model(model.get("painter_id"));
   const closing = new AbortController();
-  mendControls(el, closing.signal);
+  correctControls(el, closing.signal);
   if (!painter.get("scene")) return () => closing.abort();
   const send = (edits) => {
     painter.set("edits", edits);

@@ -44,7 +44,7 @@ def plot_boundary(
         if rows.shape != (labels.size, 2) or not np.isin(labels, [0, 1]).all():
             raise ValueError("plot_boundary needs X with two columns, and y of 0 and 1 to match.")
         for label, (marker, colour, name) in enumerate(CLASSES):
-            looks = {"markersize": (2.6, 5.5)[label], "alpha": (0.6, 1)[label], "mew": 0}
+            looks: Any = {"markersize": (2.6, 5.5)[label], "alpha": (0.6, 1)[label], "mew": 0}
             axes.plot(*rows[labels == label].T, marker, color=colour, label=name, **looks)
     axes.set(xlim=(-1, 1), ylim=(-1, 1), xticks=[-1, 0, 1], yticks=[-1, 0, 1], aspect="equal")
     axes.set(xlabel="x₁", ylabel="x₂")

@@ -33,7 +33,7 @@ class Axis:
     Args:
         label: What it measures.
         limits: Its two ends, in either order. By default it fits the marks, but a lab is easier to
-            follow when its axes keep still.
+            follow when its axes do not move.
         ticks: Numbers, or a dict from numbers to their text, or names for the places 0, 1, 2 ...
         log: Whether equal ratios take equal room.
     """
@@ -158,7 +158,7 @@ class Panel:
         Args:
             marker: "o", "^", "s", "D", "x", "+", "|" or "ring".
             size: One width for all, or one for each.
-            rows: Each point's row number. Pointing at a row lights it in every panel.
+            rows: Each point's row number. Pointing at a row highlights it in every panel.
         """
         _check("marker", marker, _MARKERS)
         looks = {"colour": colour, "marker": marker, "opacity": opacity, "rows": rows}
@@ -183,7 +183,7 @@ class Panel:
         return self._add("lines", x, y, label, **looks)
 
     def rule(self, x: float | None = None, y: float | None = None, **looks: Any) -> Self:
-        """Add a line right across the panel, at this x or at this y. `looks` are as for `line`."""
+        """Add a line across the whole panel, at this x or at this y. `looks` are as for `line`."""
         if (x is None) == (y is None):
             raise ValueError("A rule needs either x or y.")
         across = [-np.inf, np.inf]

@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 
 from elmlab import describe_file, make_preprocessor, read_dataset
-from elmlab.datasets import cells, formats
+from elmlab.datasets import cells
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_a_small_file_needs_little_memory(saved, peak_bytes):
 
 
 def test_a_workbook_is_measured_unpacked(saved, monkeypatch):
-    monkeypatch.setattr(formats, "MAX_BYTES", 100_000)
+    monkeypatch.setattr(cells, "MAX_BYTES", 100_000)
     with ZipFile(stream := BytesIO(), "w", ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", bytes(200_000))
     with pytest.raises(ValueError, match="unpacks to 0.2 MB"):
