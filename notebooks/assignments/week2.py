@@ -137,7 +137,7 @@ r"""
 A class's range on a feature runs from its smallest value to its largest. With few rows, this range is
 too narrow. So first widen each class's range by {{margin}} at both ends. Then compute the overlap
 measure F2: the length that the two ranges share, divided by the length from the lowest end to the
-highest end. If the ranges do not meet, F2 is 0.
+highest end. If the ranges do not overlap, F2 is 0.
 
 Write a function that returns an array with F2 for each column of `X`. The labels in `y` are 0 and 1.
 """

@@ -25,7 +25,7 @@ In one run of {{len(differences)}}-fold cross-validation, method A's G-mean minu
 fold by fold: {{differences.tolist()}}.
 
 Set `t_values` to a list of two numbers: the ordinary paired $t$ statistic, and then the corrected $t$
-statistic, which allows for the training rows that the folds share. The correction multiplies the
+statistic, which is used because the folds share training rows. The correction multiplies the
 sample variance of the differences by $1/k + 1/(k - 1)$ in place of $1/k$, where $k$ is the number of
 folds.
 """

@@ -24,9 +24,10 @@ patients = {{patients}}  # the patient that each row belongs to
 r"""
 ## 1. Two numbers for a clinic (4 marks)
 
-An ill patient costs {{miss}} if not treated, and {{treatment}} if treated. A healthy patient costs
-{{alarm}} if treated, and 0 if not treated. A medical test has the recall {{recall}} and the false
-positive rate {{false_rate}}. The fraction of patients who are ill is {{prevalence}}.
+For an ill patient, the cost is {{miss}} without treatment, and {{treatment}} with treatment. For a
+healthy patient, it is 0 without treatment, and {{alarm}} with treatment. A medical test has the
+recall {{recall}} and the false positive rate {{false_rate}}. The fraction of patients who are ill
+is {{prevalence}}.
 
 Set `clinic` to a list of two numbers: the probability of illness above which treating has the lower
 expected cost, and then the precision of the medical test.
@@ -52,8 +53,8 @@ A least-squares model was fitted with the target $+1$ for minority rows and $-1$
 sample weight of a minority row was {{weight}} times that of a majority row. Assume that the model's
 output minimises the expected weighted squared error at every input.
 
-Write a function that clips the array `outputs` to $[-1, 1]$, and returns the probability of the
-minority class that each output implies. New rows have the same class proportions as the training rows.
+Write a function that clips the array `outputs` to $[-1, 1]$, and converts each output to the
+probability of the minority class. New rows have the same prevalence as the training rows.
 """
 
 
@@ -80,10 +81,11 @@ for case, result in {{cases}}:
 r"""
 ## 3. The threshold with the lowest cost (4 marks)
 
-A rule predicts the positive class for each row whose score is above a threshold. A false negative
-costs {{ratio}}, and a false positive costs 1. Write a function that returns the lowest total cost that
-any threshold gives for the arrays `scores` and `y`. Rows with equal scores get the same prediction.
-The threshold may be so low that every prediction is positive, or so high that none is.
+The array `scores` holds a model's output for each row, and `y` holds the true labels. We predict
+the positive class for each row whose output is above a threshold. A false negative costs {{ratio}},
+and a false positive costs 1. Write a function that returns the lowest total cost that any threshold
+gives. Rows with equal outputs get the same prediction. The threshold may be so low that every
+prediction is positive, or so high that none is.
 """
 
 
@@ -117,8 +119,9 @@ for case, result in {{cases}}:
 r"""
 ## 4. A split with no leak (4 marks)
 
-The array `times` holds each row's time, and the array `groups` holds each row's group. The test rows
-are the rows whose time is `start` or later. A row's label becomes known at its time plus {{gap}}.
+The array `times` holds each row's time, and the array `groups` holds each row's group, such as the
+patient that it belongs to. The test rows are the rows whose time is `start` or later. A row's label
+becomes known at its time plus {{gap}}.
 
 Write a function that returns an array of True and False, with True for each row that may be used for
 training. Such a row's label is known at or before `start`, and its group has no test row.
