@@ -16,9 +16,9 @@ yes-or-no facts from their history, and up to six blood tests.
 | TSH | the hormone that tells the thyroid to work harder. It rises when the thyroid fails |
 | T3, TT4 | the thyroid's own two hormones |
 | T4U, TBG | how much hormone the proteins in the blood can bind |
-| FTI | the free thyroxine index. It is calculated from TT4 and T4U |
+| FTI | an estimate of the hormone that is not bound, and that the body can use. It is calculated from TT4 and T4U |
 
-The model's task is **screening**: it flags the patients whom a doctor should examine. We fix the
+The model's task is **screening**: it flags the patients whom a doctor should examine. We write the
 plan before we look at any score.
 
 1. Put a test set aside, and use it only once, at the end.
@@ -45,8 +45,9 @@ from support import lesson18 as lesson
 ## Put a test set aside
 
 Some rows are exact copies of others. One copy in the training set and one in the test set would be
-a leak, so we remove the copies first. The split is stratified, so both parts have the same share of
-ill patients.
+a leak, so we remove the copies first. The split is stratified, so both parts have the same fraction
+of ill patients. Below are a few columns of the first training rows. `NaN` marks a value that was
+not recorded.
 """
 
 # %%
@@ -62,6 +63,8 @@ X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=0.3, stratif
 print(f"Copies removed: {is_copy.sum()}")
 print(f"Training set: {len(y_train):,} patients, of whom {y_train.sum()} are ill")
 print(f"Test set: {len(y_test):,} patients, of whom {y_test.sum()} are ill")
+shown = ["age", "sex", "TSH_measured", "log TSH", "T3", "TT4", "FTI"]
+X_train[shown].assign(ill=y_train).head().round(2)
 
 # %% [markdown]
 """
@@ -76,24 +79,29 @@ Picture(
     X=X_train,
     y=y_train,
     size=(8.4, 3.6),
-    caption="Most ill patients have a high TSH and a low FTI. No ill patient lacks either of these two tests.",
+    caption="Most ill patients have a high TSH and a low FTI. No ill patient in the training set lacks either blood test.",
 )
 
 # %% [markdown]
 """
-The values are not missing at random. A doctor orders the tests that seem necessary, and a diagnosis
-of hypothyroidism needs those tests. So a missing TSH is itself information.
+It is not chance that decides which values are missing. A doctor orders the tests that seem
+necessary, and a diagnosis of hypothyroidism needs those tests. So a missing TSH is itself
+information.
 
 We use **imputation**: each missing number is replaced by the median of its column in the training
-rows. A column such as `TSH_measured` is a **missing-value indicator**: it keeps the fact that the
-value was missing. `make_preprocessor()` imputes, gives each text column a one-hot encoding, and
-scales. As the first step of a pipeline, it learns from the training rows of each fold alone.
+rows. A column such as `TSH_measured` is a **missing-value indicator**: it tells the model whether
+the value was recorded.
+
+`make_preprocessor()` does the imputation. It also gives each text column a one-hot encoding, which
+is a column of zeros and ones for each of its values. Then it scales all the columns. We make it the
+first step of a pipeline, so that it never learns from held-out rows.
 
 ## A baseline: a rule on one feature
 
-A doctor with no computer would compare one blood test with a limit. A model is only worth using if
-it does better than that. Our baseline tries each numeric feature in both directions. It keeps the
-one with the highest average precision, which is lesson 15's summary of the precision-recall curve.
+A doctor with no computer would compare one blood test with a threshold. A model is only worth using
+if it does better than that. Our baseline tries two rules for each numeric feature: flag the high
+values, or flag the low values. It keeps the rule with the highest average precision, which is
+lesson 15's summary of the precision-recall curve.
 """
 
 
@@ -121,12 +129,13 @@ print(f"The rule flags patients with a {'high' if rule.sign > 0 else 'low'} {rul
 """
 ## A fair comparison
 
-This is lesson 12's nested cross-validation, written with scikit-learn. `GridSearchCV` chooses $C$
-on inner folds. The rule also chooses its feature again in each fold. We compare by average
-precision, because it judges the ranking of the patients, and we have not chosen a threshold yet.
+The three models are logistic regression, WELM and a balanced random forest. We compare them with
+the rule by lesson 12's nested cross-validation and corrected t-test. `GridSearchCV` chooses $C$ on
+inner folds. The rule also chooses its feature again in each fold. We compare by average precision,
+because it judges the ranking of the patients, and we have not chosen a threshold yet.
 
-We keep each patient's **out-of-fold score**: the output of the model that did not train on that
-patient.
+We keep each patient's **out-of-fold output**. It comes from the model that was trained on the other
+folds, and so has never seen that patient.
 """
 
 
@@ -136,16 +145,17 @@ def tuned(model, Cs):
     return make_pipeline(elmlab.make_preprocessor(), search)
 
 
-def scores_of(model, X):
-    """Return a score for each row. A higher score means more likely to be ill."""
+def outputs_for(model, X):
+    """Return an output for each row. A higher output means more likely to be ill."""
     if hasattr(model, "decision_function"):
         return model.decision_function(X)
     return model.predict_proba(X)[:, 1]  # a forest gives the mean vote of its trees
 
 
+logistic = LogisticRegression(class_weight="balanced", solver="newton-cholesky")
 methods = {
     "rule": OneFeatureRule(),
-    "logistic": tuned(LogisticRegression(class_weight="balanced", max_iter=1000), [1, 2**4, 2**8]),
+    "logistic": tuned(logistic, [1, 2**4, 2**8]),
     "WELM": tuned(elmlab.WELM(n_hidden=200, random_state=0), [2**8, 2**12, 2**16]),
     "forest": make_pipeline(
         elmlab.make_preprocessor(), BalancedRandomForestClassifier(random_state=0)
@@ -155,55 +165,58 @@ folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(X_train, y_t
 
 out_of_fold, by_fold = {}, {}
 for name, method in methods.items():
-    scores = np.empty(len(y_train))
+    outputs = np.empty(len(y_train))
     for train, held_out in folds:
         method.fit(X_train.iloc[train], y_train[train])
-        scores[held_out] = scores_of(method, X_train.iloc[held_out])
-    out_of_fold[name] = scores
-    by_fold[name] = [average_precision_score(y_train[rows], scores[rows]) for _, rows in folds]
+        outputs[held_out] = outputs_for(method, X_train.iloc[held_out])
+    out_of_fold[name] = outputs
+    by_fold[name] = [average_precision_score(y_train[rows], outputs[rows]) for _, rows in folds]
 
 by_fold = pd.DataFrame(by_fold)
-p_values = by_fold.apply(
+p_values = by_fold.drop(columns="rule").apply(
     lambda own: elmlab.paired_t_test(own, by_fold["rule"], test_to_train=1 / 4).p
 )
-pd.DataFrame(
-    {"mean average precision": by_fold.mean(), "corrected p, against the rule": p_values}
-).round(2)
+results = {"mean average precision": by_fold.mean(), "corrected p, against the rule": p_values}
+pd.concat(results, axis=1).map("{:.2f}".format, na_action="ignore").fillna("")
 
 # %% [markdown]
 """
-The simple rule is hard to beat. WELM scores 0.79 against the rule's 0.75, and the test finds no
+The simple rule does well. WELM scores 0.79 against the rule's 0.75, and the t-test finds no
 significant difference. It finds none for logistic regression either. Only the balanced random
-forest is significantly better, with 0.89 and p = 0.04. That is near the limit, and other folds can
-give a p-value above it.
+forest is significantly better, with 0.89 and p = 0.04. This evidence is weak. The p-value is only
+just below $0.05$, and other folds can give a p-value above it. We also tried three models, which
+makes one small p-value more likely by chance.
 
-We follow the plan and choose the forest, although this is a course about ELMs. We keep the rule
-beside it, so that the final test can compare them.
+We follow the plan and choose the forest, although this is a course about ELMs. We also keep the
+rule, so that the final test can compare them.
 
 ## Lab: choose the threshold
 
 Two kinds of statement from the clinic can set the threshold.
 
 - A cost: "one missed patient is as bad as $k$ false alarms."
-- A minimum recall: "we must find at least this share of the ill patients."
+- A minimum recall: "we must find at least this fraction of the ill patients."
 
 The lab takes both. Among the thresholds that reach the minimum recall, it picks the one with the
-lowest total cost. Lesson 15's formula $1 / (1 + k)$ needs calibrated probabilities, and these
-scores are not calibrated. So we try every threshold, and count the errors.
+lowest total cost. Lesson 15's formula $1 / (1 + k)$ needs calibrated probabilities, and our outputs
+are not calibrated. So we try every threshold, and count the errors.
 
-For the forest we count on out-of-fold scores, because a forest scores its own training rows far too
-well. The rule has no weights to overfit, so we use its feature directly.
+For the forest we use the out-of-fold outputs, because a forest makes far fewer errors on its own
+training rows than on new ones. The rule has no weights to overfit, so we use its feature directly.
 
-**Predict.** How many more false alarms does it take to find the last few ill patients? Is the
-forest cheaper than the rule at every $k$?
+The left panel shows the total cost at every threshold. A lower threshold flags more patients, so it
+has a higher recall, and lies further to the right.
+
+**Predict.** Will it need a few more false alarms, or very many more, to find the last few ill
+patients? Is the forest cheaper than the rule at every $k$?
 """
 
 
 # %%
-def errors_by_threshold(scores, y, k):
+def errors_by_threshold(outputs, y, k):
     """Return a row for each threshold. A patient is flagged at or above it."""
-    thresholds = np.unique(scores)
-    ill, healthy = np.sort(scores[y == 1]), np.sort(scores[y == 0])
+    thresholds = np.unique(outputs)
+    ill, healthy = np.sort(outputs[y == 1]), np.sort(outputs[y == 0])
     misses = np.searchsorted(ill, thresholds)
     false_alarms = len(healthy) - np.searchsorted(healthy, thresholds)
     table = pd.DataFrame({"threshold": thresholds, "misses": misses, "false alarms": false_alarms})
@@ -215,16 +228,16 @@ def cheapest(table, minimum_recall):
     return allowed.loc[allowed["cost"].idxmin()]
 
 
-def threshold_lab(scores, y, k, minimum_recall):
-    tables = {name: errors_by_threshold(own, y, k) for name, own in scores.items()}
+def threshold_lab(outputs, y, k, minimum_recall):
+    tables = {name: errors_by_threshold(own, y, k) for name, own in outputs.items()}
     choices = {name: cheapest(table, minimum_recall) for name, table in tables.items()}
     return lesson.threshold_scene(tables, choices, minimum_recall)
 
 
-training_scores = {"rule": scores_of(rule, X_train), "forest": out_of_fold["forest"]}
+training_outputs = {"rule": outputs_for(rule, X_train), "forest": out_of_fold["forest"]}
 decision_lab = LiveLab(
     threshold_lab,
-    scores=training_scores,
+    outputs=training_outputs,
     y=y_train,
     k=controls.slider("cost of a miss, k", lesson.COSTS_OF_A_MISS, 20),
     minimum_recall=controls.slider("minimum recall", lesson.MINIMUM_RECALLS, 0),
@@ -236,8 +249,8 @@ decision_lab
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-Very many. When a miss costs 20, the forest misses 4 ill patients, and raises 68 false alarms. To
-miss none, it must raise 734 false alarms. This is why a minimum recall of one is seldom a sensible
+Very many. When a miss costs 20, the forest misses 4 ill patients, and gives 68 false alarms. To
+miss none, it must give 734 false alarms. This is why a minimum recall of one is seldom a sensible
 demand.
 
 With no minimum recall, the forest is cheaper at every $k$. But each threshold was chosen on these
@@ -247,38 +260,40 @@ same patients, so both costs are somewhat optimistic. Only new patients can conf
 
 ## One final test
 
-Write your decision in the next cell. We have taken a miss to cost 20 false alarms: a false alarm
-means one more examination, while a missed patient stays ill without treatment. That number is our
-assumption. In a real project it must come from the doctors and their patients.
+Write your decision in the next cell. We assume that a miss costs as much as 20 false alarms. A
+false alarm means one more examination, while a missed patient stays ill without treatment. In a
+real project, that number must come from the doctors and their patients.
 
-The cell fixes both thresholds, fits the forest to the whole training set, and only then reads the
-test set. *If you change your decision after you have seen the result, the test set has become a
-validation set, and its score is optimistic.*
+The cell chooses a threshold for each method, fits the forest to the whole training set, and only
+then reads the test set. *If you change your decision after you have seen the result, the test set
+has become a validation set, and its score is optimistic.*
 """
 
 # %%
 K, MINIMUM_RECALL = 20, 0  # your decision. A recall is a number from 0 to 1
 
 thresholds = {
-    name: cheapest(errors_by_threshold(scores, y_train, K), MINIMUM_RECALL)["threshold"]
-    for name, scores in training_scores.items()
+    name: cheapest(errors_by_threshold(outputs, y_train, K), MINIMUM_RECALL)["threshold"]
+    for name, outputs in training_outputs.items()
 }
 final = {"rule": rule, "forest": methods["forest"].fit(X_train, y_train)}
-flagged = {name: scores_of(model, X_test) >= thresholds[name] for name, model in final.items()}
+flagged = {name: outputs_for(model, X_test) >= thresholds[name] for name, model in final.items()}
 
-print(f"The rule's limit on {rule.feature} is {rule.sign * thresholds['rule']:.3g}.")
+print(f"The rule's threshold on {rule.feature} is {rule.sign * thresholds['rule']:.3g}.")
 lesson.final_report(flagged, y_test, K)
 
 # %% [markdown]
 """
 The test set is one random sample of patients, and another sample would give other results. So each
-rate has a **confidence interval** in brackets: a range of true values that agree with the data. The
-method that makes these ranges includes the true value for at least 19 samples in 20. The interval
-for recall is wide, because it depends only on the 42 ill patients.
+rate has a **confidence interval** in brackets. This is the range in which the true rate, over all
+such patients, probably lies. If we took many test sets, at least 19 intervals in 20 would include
+the true rate. The interval for recall is wide, because it depends only on the 42 ill patients.
 
-Is the forest really cheaper? The **bootstrap** imitates new test sets. It draws patients at random
-from the test set, with replacement, until the new set has the same size. We repeat that 2,000
-times, and compare the two methods on the same patients each time.
+Could chance explain the difference between the two total costs? The **bootstrap** imitates new test
+sets. It picks patients at random from the test set, until the new set has the same size. A patient
+can be picked more than once, which is called sampling *with replacement*. We make 2,000 such sets,
+and compute the difference in cost on each. The confidence interval covers all these differences
+except the lowest 50 and the highest 50.
 """
 
 # %%
@@ -298,18 +313,22 @@ Picture(
 
 # %% [markdown]
 """
-With our decision, the simple rule wins the final test, by a very small margin. It finds all 42 ill
-patients, and the forest misses one. The forest raises fewer false alarms, 15 against 33, but its
-total cost is 35 against 33.
+From here on, the text describes our decision: $k = 20$, with no minimum recall. With it, the simple
+rule wins the final test, by a very small margin. It finds all 42 ill patients, and the forest
+misses one. The forest gives fewer false alarms, 15 against 33, but its total cost is 35 against 33.
 
-That order depends on a single patient, and the interval includes zero. So the test does not show
-that the rule is better. Nor does it confirm the advantage that the forest had in cross-validation.
+If the forest had found that one patient, it would have won. The interval also includes zero. So the
+final test does not show that the rule is better, and it does not confirm the forest's advantage in
+cross-validation.
+
+The bootstrap can only repeat the patients that we have. The rule missed none of them, so it misses
+nobody in any bootstrap sample. So the interval may be too favourable to the rule.
 
 ## Which features mattered?
 
-To measure **permutation importance**, shuffle one column of the test set, so that it no longer
-belongs to its patients. Then see how far the model's score falls. The decision is already made, so
-this use of the test set changes nothing in the model.
+To measure **permutation importance**, shuffle one column of the test set, so that each patient gets
+another patient's value. Then see how far the model's average precision falls. The decision is
+already made, so this use of the test set changes nothing in the model.
 """
 
 
@@ -317,8 +336,8 @@ this use of the test set changes nothing in the model.
 def importance(model, X, y, column, repeats=3):
     rng = np.random.default_rng(0)
     copies = [X] + [X.assign(**{column: rng.permutation(X[column])}) for _ in range(repeats)]
-    scores = scores_of(model, pd.concat(copies, ignore_index=True)).reshape(len(copies), -1)
-    unshuffled, *shuffled = [average_precision_score(y, each) for each in scores]
+    outputs = outputs_for(model, pd.concat(copies, ignore_index=True)).reshape(len(copies), -1)
+    unshuffled, *shuffled = [average_precision_score(y, each) for each in outputs]
     return unshuffled - np.mean(shuffled)
 
 
@@ -332,20 +351,22 @@ Picture(
 
 # %% [markdown]
 """
-These are the tests that a doctor would read first, which is a reason to trust the model. TT4 looks
-much less important than FTI, although on its own it ranks the patients almost as well. FTI is
-calculated from it, so the forest still has that information when TT4 is shuffled. Importance shows
-what this model uses. It does not show what causes the illness.
+These are the blood tests that a doctor would read first, which is a reason to trust the model. TT4
+looks much less important than FTI, although a rule on TT4 alone is almost as good as the rule on
+FTI. The reason is that FTI is calculated from TT4, so the forest still has that information when
+TT4 is shuffled. Importance shows what this model uses. It does not show what causes the illness.
 
 ## The report
 
 > We chose a balanced random forest by cross-validation, and its threshold for a miss that costs 20
 > false alarms. On 926 new patients its recall was 0.98, with a confidence interval of 0.87 to 1.00,
-> and its precision was 0.73. The rule "flag an FTI of 68 or less" had a recall of 1.00 and a
-> precision of 0.56. Their costs did not differ significantly. We have not shown that the forest is
-> worth its complexity. The rule is a reasonable choice until a larger test shows otherwise.
+> and its precision was 0.73.
+>
+> The rule "flag an FTI of 68 or less" had a recall of 1.00 and a precision of 0.56.
+> The two costs did not differ significantly. We have not shown that the forest is worth its
+> complexity. The rule is a reasonable choice until a larger test shows otherwise.
 
-A report must also say what the test cannot show.
+A report must also say what the final test cannot show.
 
 - These patients had been sent to a laboratory for thyroid tests. Among the general public the
   illness is rarer, so precision would be lower.
@@ -358,8 +379,8 @@ A report must also say what the test cannot show.
 
 ## Exercises
 
-**1. By hand.** On one test set, method A misses 2 ill patients and raises 40 false alarms. Method B
-misses 5 and raises 16. At what cost of a miss, $k$, are their total costs equal?
+**1. By hand.** On one test set, method A misses 2 ill patients and gives 40 false alarms. Method B
+misses 5 and gives 16. At what cost of a miss, $k$, are their total costs equal?
 """
 
 # %%
@@ -370,13 +391,13 @@ lesson.equal_cost.check(equal_cost)
 # %% [markdown]
 """
 **2. Write it.** Return the highest threshold whose recall is at least `recall`, which is above
-zero. A patient is flagged if their score is at or above the threshold. Ill patients have the label
-1.
+zero. A patient is flagged if their output is at or above the threshold. Ill patients have the
+label 1.
 """
 
 
 # %%
-def threshold_for_recall(scores, y, recall):
+def threshold_for_recall(outputs, y, recall):
     return ...
 
 
@@ -395,8 +416,8 @@ lesson.implied_cost.check(decision_lab)
 # %% [markdown]
 """
 **4. Find the bug.** This function should return each feature's permutation importance for the
-linear model `X @ beta`: the rise in the mean squared error when that column alone is put in the
-given `order`. Its first result is always right. Correct it.
+linear model `X @ beta`: the rise in the mean squared error when that column alone is shuffled.
+`order` holds the shuffled row positions. Its first result is always right. Correct it.
 """
 
 
@@ -460,7 +481,8 @@ claim(
     np.mean(ill["FTI"] < X_train["FTI"].quantile(0.1)) > 0.8,
 )
 claim(
-    "No ill patient lacks either of these two tests", ill[["log TSH", "FTI"]].notna().all(axis=None)
+    "No ill patient in the training set lacks either blood test",
+    ill[["log TSH", "FTI"]].notna().all(axis=None),
 )
 mean = by_fold.mean()
 claim("WELM scores 0.79 against the rule's 0.75", mean["WELM"], mean["rule"])
@@ -475,7 +497,7 @@ def p_on_other_folds(seed):
     for train, rows in StratifiedKFold(5, shuffle=True, random_state=seed).split(X_train, y_train):
         pair = clone(methods["forest"]), OneFeatureRule()
         fits = [model.fit(X_train.iloc[train], y_train[train]) for model in pair]
-        outputs = [scores_of(model, X_train.iloc[rows]) for model in fits]
+        outputs = [outputs_for(model, X_train.iloc[rows]) for model in fits]
         quality.append([average_precision_score(y_train[rows], each) for each in outputs])
     return elmlab.paired_t_test(*np.transpose(quality), test_to_train=1 / 4).p
 
@@ -486,11 +508,16 @@ claim(
 
 
 def chosen(name, k, minimum_recall=0):
-    return cheapest(errors_by_threshold(training_scores[name], y_train, k), minimum_recall)
+    return cheapest(errors_by_threshold(training_outputs[name], y_train, k), minimum_recall)
 
 
-claim("misses 4 ill patients, and raises 68", *chosen("forest", 20)[["misses", "false alarms"]])
-claim("it must raise 734 false alarms", chosen("forest", 20, 1)["false alarms"])
+claim("misses 4 ill patients, and gives 68", *chosen("forest", 20)[["misses", "false alarms"]])
+own_rows = errors_by_threshold(outputs_for(final["forest"], X_train), y_train, 20)
+claim(
+    "far fewer errors on its own training rows",
+    cheapest(own_rows, 0)["cost"] < chosen("forest", 20)["cost"] / 2,
+)
+claim("it must give 734 false alarms", chosen("forest", 20, 1)["false alarms"])
 claim(
     "the forest is cheaper at every $k$",
     *(chosen("forest", k)["cost"] < chosen("rule", k)["cost"] for k in lesson.COSTS_OF_A_MISS),
@@ -500,7 +527,8 @@ claim("depends only on the 42 ill patients", y_test.sum())
 claim("It finds all 42 ill patients, and the forest misses one", hits["rule"], hits["forest"] == 41)
 claim("fewer false alarms, 15 against 33", alarms["forest"], alarms["rule"])
 claim("total cost is 35 against 33", costs["forest"].sum(), costs["rule"].sum())
-claim("Their costs did not differ significantly", low < 0 < high)
+claim("If the forest had found that one patient, it would have won", saving.sum() + K > 0)
+claim("The two costs did not differ significantly", low < 0 < high)
 claim(
     "On 926 new patients its recall was 0.98, with a confidence interval of 0.87 to 1.00",
     len(y_test),
@@ -523,7 +551,7 @@ alone = {
     for name in ("FTI", "TT4")
 }
 claim(
-    "ranks the patients almost as well",
+    "a rule on TT4 alone is almost as good as the rule on FTI",
     alone["TT4"] > 0.9 * alone["FTI"],
     falls["TT4"] < falls["FTI"] / 2,
 )

@@ -29,6 +29,7 @@ from elmlab.teaching import (
 COSTS_OF_A_MISS = [1, 2, 5, 10, 20, 50, 100]
 MINIMUM_RECALLS = [("none", 0), *((f"{recall:.2f}", recall) for recall in (0.9, 0.95, 0.98, 1))]
 _CLASS_NAMES = ["healthy", "ill"]
+_METHOD_COLOURS = PURPLE, GREEN  # of the rule, and of the forest
 _MOST_BARS = 8
 
 
@@ -45,9 +46,9 @@ def draw_training_set(figure: Figure, X: pd.DataFrame, y: np.ndarray) -> None:
         bars = right.barh(places - 0.2 + 0.4 * label, shares, 0.4, color=colour)
         right.bar_label(bars, fmt="{:.0%}", padding=2, fontsize=8)
     left.set(xlabel="log TSH", ylabel="FTI, shown up to 250", ylim=(-5, 250))
-    title(left, "patients who had both tests")
+    title(left, "patients who had both blood tests")
     right.set_yticks(places, missing.columns)
-    right.set(xlabel="share of the class", xlim=(0, 1.1), ylim=(len(places) - 0.5, -0.5))
+    right.set(xlabel="fraction of the class", xlim=(0, 1.1), ylim=(len(places) - 0.5, -0.5))
     title(right, "missing values")
     legend_below(figure, left)
 
@@ -63,22 +64,28 @@ def threshold_scene(
     )
     if minimum_recall:
         costs.boxes(0, minimum_recall, colour=GREY, label="recall too low", opacity=0.15)
-    misses = Panel("ill patients missed", Axis("patients", (0, 35)))
+    misses = Panel("misses", Axis("ill patients who are not flagged", (0, 35)))
     most = max(row["false alarms"] for row in choices.values())
-    alarms = Panel("false alarms", Axis("patients", (0, max(300, 1.2 * most))))
-    for (name, table), colour, marker in zip(tables.items(), (PURPLE, GREEN), "so", strict=True):
+    alarms = Panel(
+        "false alarms", Axis("healthy patients who are flagged", (0, max(300, 1.2 * most)))
+    )
+    for (name, table), colour, marker in zip(tables.items(), _METHOD_COLOURS, "so", strict=True):
         lowest = table.groupby("recall")["cost"].min()  # several thresholds can share a recall
         costs.line(lowest.index, lowest, colour)
         chosen = choices[name]
         costs.points(chosen["recall"], chosen["cost"], colour, name, marker=marker, size=13)
     for panel, column in [(misses, "misses"), (alarms, "false alarms")]:
         counts = [row[column] for row in choices.values()]
-        panel.bars(choices, counts, horizontal=True, form="{:.0f}")
-    results = [
-        f"The {name} has recall {row['recall']:.2f}, with {row['false alarms']:,.0f} false alarms."
-        for name, row in choices.items()
-    ]
-    caption = " ".join(["Each marker is the cheapest threshold that is allowed.", *results])
+        panel.bars(choices, counts, horizontal=True, form="{:,.0f}")
+        for place, colour in enumerate(_METHOD_COLOURS):
+            panel.boxes(0, counts[place], place - 0.4, place + 0.4, colour)
+    rule, forest = choices["rule"], choices["forest"]
+    caption = (
+        "Each marker is the cheapest threshold that is allowed. "
+        f"The rule flags an FTI of {-rule['threshold']:g} or less, and has recall "
+        f"{rule['recall']:.2f}. The forest flags an output of {forest['threshold']:.2f} or more, "
+        f"and has recall {forest['recall']:.2f}."
+    )
     return Scene(costs, [misses, alarms], caption=caption)
 
 
@@ -120,6 +127,8 @@ def draw_savings(figure: Figure, resampled: np.ndarray, low: float, high: float)
     axes.hist(resampled, 30, color=GREY)
     axes.axvline(0, color="black", linestyle="--", label="equal costs")
     axes.set(xlabel="the rule's cost minus the forest's", ylabel="bootstrap samples")
+    axes.set_title("← the rule is cheaper", loc="left")
+    axes.set_title("the forest is cheaper →", loc="right")
     legend_below(figure, axes)
 
 
@@ -139,15 +148,15 @@ equal_cost = ByHand(
     "miss costs more than that, A is the cheaper method.",
     hint="Write each total cost as k × misses + false alarms, and set the two equal.",
     mistakes={
-        "That is the cost of a false alarm, counted in misses. Give the cost of a miss.": 1 / 8,
+        "That is the cost of a false alarm, if a miss costs 1. Give the cost of a miss.": 1 / 8,
         "That uses only A's errors. Use the differences between the two methods.": 20,
         "That is the difference in false alarms. Divide it by the difference in misses.": 24,
     },
 )
 
 
-def _threshold_for_recall(scores: np.ndarray, y: np.ndarray, recall: float) -> float:
-    ill = np.sort(scores[y == 1])[::-1]
+def _threshold_for_recall(outputs: np.ndarray, y: np.ndarray, recall: float) -> float:
+    ill = np.sort(outputs[y == 1])[::-1]
     needed = int(np.ceil(recall * len(ill)))
     return ill[needed - 1]
 
@@ -156,37 +165,37 @@ threshold_for_recall = Exercise(
     _threshold_for_recall,
     cases=[(np.array([0.9, 0.8, 0.7, 0.4, 0.2, 0.1]), np.array([1, 0, 1, 1, 0, 1]), 0.625)],
     random=lambda d: (d.values(n := d.integers(6, 16)), d.labels(n, 2), d.integers(1, 9) / 8),
-    hint="Sort the ill patients' scores from the highest. How many of them must be flagged?",
+    hint="Sort the ill patients' outputs from the highest. How many of them must be flagged?",
     mistakes={
-        "That uses the scores of all the patients. Recall depends only on the ill ones.": (
-            lambda scores, y, recall: _threshold_for_recall(scores, np.ones_like(y), recall)
+        "That uses the outputs of all the patients. Recall depends only on the ill ones.": (
+            lambda outputs, y, recall: _threshold_for_recall(outputs, np.ones_like(y), recall)
         ),
-        "That flags the lowest scores. The patients with the highest scores are flagged.": (
-            lambda scores, y, recall: -_threshold_for_recall(-scores, y, recall)
+        "That flags the lowest outputs. The patients with the highest outputs are flagged.": (
+            lambda outputs, y, recall: -_threshold_for_recall(-outputs, y, recall)
         ),
         "That rounds the number of patients down, so the recall can be too low. Round it up.": (
-            lambda scores, y, recall: -np.sort(-scores[y == 1])[int(recall * y.sum()) - 1]
+            lambda outputs, y, recall: -np.sort(-outputs[y == 1])[int(recall * y.sum()) - 1]
         ),
-        "By default, `np.quantile` returns a value between two scores. Return one of the scores.": (
-            lambda scores, y, recall: np.quantile(scores[y == 1], 1 - recall)
+        "By default, `np.quantile` returns a value between two outputs. Return one of them.": (
+            lambda outputs, y, recall: np.quantile(outputs[y == 1], 1 - recall)
         ),
     },
 )
 
 
-def _misses_at_cheapest(scores: np.ndarray, y: np.ndarray, k: float) -> int:
-    flags = scores >= np.unique(scores)[:, None]
+def _misses_at_cheapest(outputs: np.ndarray, y: np.ndarray, k: float) -> int:
+    flags = outputs >= np.unique(outputs)[:, None]
     misses = np.sum(~flags[:, y == 1], axis=1)
     return int(misses[np.argmin(k * misses + flags[:, y == 0].sum(axis=1))])
 
 
 def _misses(lab: Any) -> dict[str, int]:
-    return {"misses_with_no_minimum": _misses_at_cheapest(lab.scores["forest"], lab.y, lab.k)}
+    return {"misses_with_no_minimum": _misses_at_cheapest(lab.outputs["forest"], lab.y, lab.k)}
 
 
 def _is_lowest(lab: Any) -> bool:
     lower = [k for k in COSTS_OF_A_MISS if k < lab.k]
-    return all(_misses_at_cheapest(lab.scores["forest"], lab.y, k) > 1 for k in lower)
+    return all(_misses_at_cheapest(lab.outputs["forest"], lab.y, k) > 1 for k in lower)
 
 
 implied_cost = Goal(
@@ -197,7 +206,7 @@ implied_cost = Goal(
     answer={"k": 50, "minimum_recall": 0},
     why="A clinic that asks for this recall is saying that a miss costs about this many false "
     "alarms. It helps to tell the clinic so, and to ask whether it agrees.",
-    hint="Raise k one step at a time, and watch the forest's bar of missed patients.",
+    hint="Raise k one step at a time, and watch the forest's bar of misses.",
     mistakes={
         "Set the minimum recall to none, so that only k decides.": lambda s: s.minimum_recall,
         "The forest still misses more than one patient.": lambda s: s.misses_with_no_minimum > 1,
@@ -229,7 +238,7 @@ importances = FindTheBug(
         (np.array([[1.0, 5], [3, 7]]), np.array([1.0, 3]), np.array([1.0, 0]), np.array([1, 0]))
     ],
     random=_linear_case,
-    hint="Print `shuffled` in each turn of the loop. How many of its columns differ from X?",
+    hint="Print `shuffled` in each iteration of the loop. How many of its columns differ from X?",
     mistakes={
         "That is the change from one column to the next. The earlier columns are still shuffled.": (
             lambda X, y, beta, order: np.diff(_cumulative(X, y, beta, order), prepend=0)

@@ -5,8 +5,8 @@ from scipy.optimize import brentq
 from sklearn.metrics import roc_curve
 
 
-def threshold_for_recall(scores, y, recall):
-    _, recalls, thresholds = roc_curve(y, scores, drop_intermediate=False)
+def threshold_for_recall(outputs, y, recall):
+    _, recalls, thresholds = roc_curve(y, outputs, drop_intermediate=False)
     return thresholds[recalls >= recall].max()
 
 
@@ -24,7 +24,9 @@ RIGHT = {
 
 WRONG = {
     "equal_cost": [(3 / 24, "cost of a false alarm")],
-    "threshold_for_recall": [(lambda s, y, r: np.quantile(s[y == 1], 1 - r), "between two scores")],
+    "threshold_for_recall": [
+        (lambda s, y, r: np.quantile(s[y == 1], 1 - r), "between two outputs")
+    ],
     "implied_cost": [
         ({"k": 1, "minimum_recall": 0.98}, "to none"),
         ({"k": 10}, "more than one"),
