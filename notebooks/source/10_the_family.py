@@ -7,8 +7,8 @@
 **The question.** The two papers name several more methods. Must you learn each one from the start?
 
 No. Every method in this course is a weighted ridge regression. The methods differ in three choices:
-the **features**, the **sample weights**, and the *outer procedure* that calls the solver, if there
-is one.
+the **features**, the **sample weights**, and the *outer procedure*, if there is one. That is a loop
+that solves the ridge regression many times, as bagging does.
 
 | Method | Features | Sample weights | Outer procedure | Lesson |
 |---|---|---|---|---|
@@ -24,7 +24,8 @@ is one.
 | **UBRKWELM** | similarity to a bag's rows | by class size | under-bagging | here |
 | **BWELM** | hidden neurons | higher after a mistake | boosting | here |
 
-Two of the four new methods only combine choices that you know. Each of the other two adds one idea.
+CSKELM and CCRKELM are CS-ELM and CCR-ELM with a kernel, so they only combine choices that you know.
+UBRKWELM and BWELM each add one idea.
 """
 
 # %%
@@ -112,9 +113,11 @@ each round:
 
 1. Fit an ELM, with a new random hidden layer.
 2. Find its weighted error $\varepsilon$: the sum of $D_i$ over the rows that it misclassifies. Its
-   vote is $v = \ln\big((1 - \varepsilon) / \varepsilon\big)$, which is larger for a better member.
+   *vote* says how much its predictions will count. The vote is
+   $v = \ln\big((1 - \varepsilon) / \varepsilon\big)$, which is larger for a better member.
 3. Multiply the weights of the correctly classified rows by $e^{-v}$.
-4. Rescale the weights of each class, so that they sum to one half again.
+4. Rescale the weights of each class, so that they sum to one half again. This raises the weights of
+   the misclassified rows.
 
 Boosting can stop early. A member with $\varepsilon \ge 1/2$ is no better than random guessing, and
 its vote would be zero or negative. So that member is discarded, and the rounds stop. They also stop
@@ -123,7 +126,8 @@ after a member that makes no mistake.
 For a new row, each member predicts $+1$ or $-1$. We multiply each prediction by its member's $v$,
 and take the sign of the sum.
 
-This is the opposite of lesson 06. There, a badly fitted row lost weight. Here it gains weight.
+Boosting is the opposite of lesson 06. There, a badly fitted row got a lower weight. Here it gets a
+higher one.
 """
 
 # %%
@@ -150,9 +154,9 @@ Picture(
 
 # %% [markdown]
 """
-We asked for five rounds, and the picture has three. The weight collects on rows that no smooth
-decision boundary can classify correctly, so the error rises from 0.155 to 0.449. The fourth
-member's is 0.523. That is worse than guessing, so boosting stopped there.
+We asked for five rounds, and the picture has three. More and more of the weight goes to rows that
+no smooth decision boundary can classify correctly, so the error rises from 0.155 to 0.449. The
+fourth member's is 0.523. That is worse than guessing, so boosting stopped there.
 """
 
 # %%
@@ -200,9 +204,9 @@ family_view
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
 Not very different. On the original rows, the five G-means range from 0.82 to 0.88, and KELM's is
-0.66. Their means over 20 repetitions range from 0.83 to 0.87, against 0.63. Balancing the classes
-matters much, and the way of balancing matters little. That is not true at every setting, as the
-first exercise shows.
+0.66. Their means over 20 repetitions range from 0.83 to 0.87, against 0.63. So it is important to
+balance the classes, but the way of balancing makes little difference. That is not true at every
+setting, as the first exercise shows.
 
 </details>
 """
@@ -262,7 +266,7 @@ models = {
     "BWELM": BWELM(random_state=0),
     "WKELM": WKELM(),
     "CSKELM": CSKELM(),
-    "CCRKELM": CCRKELM(class_C={"negative": 1, "positive": 28}),
+    "CCRKELM": CCRKELM(class_C={"negative": 1, "positive": 28}),  # the imbalance ratio
     "UBKELM": UBKELM(random_state=0),
     "UBRKWELM": UBRKWELM(random_state=0),
 }
@@ -277,13 +281,14 @@ yeast
 
 # %% [markdown]
 r"""
-On `yeast4`, dropping a feature changes no balanced method's score by more than 0.02.
+On `yeast4`, dropping a feature changes no balanced method's score by more than 0.02. The balanced
+methods are all except plain ELM.
 
 ## Training time
 
-When the scores are this close, choose by training time. With $L$ hidden neurons, computing
-$A^\top A$ takes about $N L^2$ operations. With a kernel, solving the system takes about $N^3$.
-Under-bagging solves $M$ systems, and each takes about $(2N_+)^3$.
+When the scores are this close, choose by training time. With $N$ rows and $L$ hidden neurons,
+building the linear system takes about $N L^2$ operations. With a kernel, solving the system takes
+about $N^3$. With $N_+$ minority rows, under-bagging takes about $(2N_+)^3$ for each bag.
 
 The next cell times some fits on your computer, so your picture will differ a little from ours. Both
 axes are logarithmic. A power of $N$ is then a straight line, and a higher power is a steeper line.

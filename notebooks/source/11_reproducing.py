@@ -9,8 +9,12 @@ In this lesson you run a paper's experiment on one dataset, and read our stored 
 datasets. You learn two statistical tests, and use them to judge each claim. Then you see how much
 the way of reporting a score can change it.
 
-The first picture shows the main result. A **baseline** is an older method that a paper compares
-with its own.
+A paper's new method is its *proposed* method, and a **baseline** is an older method that the paper
+compares it with. One method's **lead** over another is its score minus the other's.
+
+The first picture shows the main result. For each method, it has the paper's G-mean and ours,
+averaged over that paper's datasets. We ran each experiment many times, and a green line shows how
+much our result varied.
 """
 
 # %%
@@ -36,8 +40,8 @@ Picture(
 
 # %% [markdown]
 """
-SV and MV are UBKELM's soft vote and majority vote. BWELM is a boosted WELM, from the optional
-lesson 10.
+SV and MV are UBKELM's soft vote and majority vote. BWELM is an ensemble of weighted ELMs. The
+optional lesson 10 explains it, but you do not need the details here.
 
 ## The paper protocol
 
@@ -72,8 +76,8 @@ print(f"published: {stored.published:.2f}")
 
 # %% [markdown]
 """
-The best setting of a single run is partly best by chance, so it tends to score above the mean of
-many runs. We return to this at the end.
+Every score contains some chance. In a single run, the setting that wins is often one that chance
+has helped. So it tends to score above the mean of many runs. We return to this at the end.
 
 We did the same for every method and dataset, with 30 runs for Li and 10 for Choudhary, and stored
 the results. To repeat the work, type `elmlab reproduce li` or `elmlab reproduce choudhary` in a
@@ -160,7 +164,8 @@ claim(
 Li plots G-mean over the whole grid. The paper concludes that $L$ matters more than $C$, and that
 the best $C$ is below one.
 
-**Predict.** If that is true, will the bands of colour be horizontal or vertical?
+**Predict.** The heatmap has $L$ on its horizontal axis, and $C$ on its vertical axis. If Li is
+right, will the bands of equal colour be horizontal or vertical?
 """
 
 
@@ -221,8 +226,8 @@ much that mean varies by chance:
 
 $$t = \frac{\bar d}{s / \sqrt{n}}.$$
 
-Here $s$ is the standard deviation of $d$, computed with $n - 1$ in the denominator. A $t$ far from
-zero gives a small $p$.
+Here $s$ is the **standard deviation** of $d$: the square root of its variance, computed with
+$n - 1$ in the denominator. A $t$ far from zero gives a small $p$.
 
 One unusual dataset can change a mean greatly, so **Wilcoxon's signed-rank test** uses ranks
 instead. Rank the differences by absolute value, with rank 1 for the smallest. Add the ranks of the
@@ -256,8 +261,9 @@ To three decimals, the paper's p-value is 0.005 too, and its $W$ is 3. So its te
 table.
 
 Now we apply the same tests to our measured scores. Each line compares one method with FS-UBKELM.
-`difference` is that method's G-mean minus FS-UBKELM's, times 100. The `drop-` methods are lesson
-09's controls, which choose the dropped feature in other ways.
+`difference` is that method's G-mean minus FS-UBKELM's, times 100, so it is negative where FS-UBKELM
+is better. `source` says whether the scores are the paper's or ours. The `drop-` methods are
+lesson 09's controls, which choose the dropped feature in other ways.
 """
 
 # %%
@@ -299,7 +305,7 @@ measured.mean().sort_values(ascending=False).round(3).to_frame("mean G-mean")
 | Li: it is the best on 9 of 12 datasets | **does not hold** | it is the best on none |
 | Li: $L$ matters more than $C$ | **does not hold** | the second lab |
 | Li: the best $C$ is below one | **does not hold** | the second lab |
-| Li: it converges within 20 iterations | **holds**, mostly | 97% of the fits do, by our objective $F$ |
+| Li: it converges within 20 iterations | **holds**, mostly | 97% of the fits do, by lesson 06's objective $F$ |
 | Li: it is robust to outliers | **inconclusive** | these datasets do not say which rows are outliers. In lesson 06, `"l21"` resisted label noise, and the paper's algorithm did not |
 | Choudhary: the tests follow from the table | **holds** | recomputed above |
 | Choudhary: FS-UBKELM beats every baseline significantly | **does not hold** | it has 0.797, and UBKELM 0.806 |
@@ -356,14 +362,14 @@ claim("a random drop has 0.806", mean["drop-random"])
 ## The protocol ladder
 
 "We report the best result over the grid" can mean several things. Suppose that we keep the test
-score of every run, setting and fold. The table lists six ways to report them. From each line to the
-next, the test rows make more of the choices. The reported score then tends to be too high, which is
-called **selection bias**, or optimistic bias.
+score of every run, setting and fold. The table lists six ways to report them. In the later ones,
+more choices are made by looking at the test scores. The reported score then tends to be too high.
+This error is called **selection bias**, or optimistic bias.
 
 We call this list the **protocol ladder**. Each line is a **rung**, which is the word for one step
-of a ladder.
+of a ladder. Rung 1 is the lowest, and a higher rung usually reports a higher score.
 
-| Rung | Name | The test rows choose |
+| Rung | Name | What the test scores choose |
 |---|---|---|
 | 1 | nested | nothing. The training rows choose the setting, as lesson 12 shows |
 | 2 | one setting | the setting that is best on average. This is our paper protocol |
@@ -424,9 +430,8 @@ def ladder_lab(ladder, paper, new_rung, old_rung):
 
 
 ladder = elmlab.load_results("ladder", "means")
-ladder["rung"] = ladder["rung"].str.replace(
-    "point", "setting"
-)  # a "point" of the grid is a setting
+# The stored table calls a setting a "point" of the grid.
+ladder["rung"] = ladder["rung"].str.replace("point", "setting")
 climb = LiveLab(
     ladder_lab,
     ladder=ladder,
@@ -441,8 +446,9 @@ climb
 """
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
-On about rung 5. On lower rungs, both proposed methods stay below their published scores. On rung 5,
-FS-UBKELM is close to its published mean, and the parameter-free ELM has closed most of its gap.
+Below rung 5, both proposed methods stay below their published scores. On rung 5, FS-UBKELM is close
+to its published mean. The parameter-free ELM reaches its own on no rung, although rung 5 removes
+most of the difference.
 
 But the baselines rise too. From rung 1 to rung 5, every method gains more than its paper's
 published lead. When all the methods are on the same rung, neither proposed method has even half of
@@ -453,7 +459,8 @@ all.
 
 </details>
 
-Here is the whole ladder. It includes plain ELM, and WKELM, which may be what Choudhary calls WELM.
+Here is the whole ladder. It also has plain ELM and WKELM, for which the papers give no score.
+Choudhary's "WELM" may really be WKELM.
 """
 
 # %%
@@ -486,7 +493,8 @@ for paper, new in lesson.PROPOSED.items():
     published_lead = in_print[new] - in_print.drop(new).max()
     claim("both proposed methods stay below their published scores", all(short.loc[:4] > 0.01))
     if paper == "li":
-        claim("has closed most of its gap", 0 < short[5] < short[2] / 2)
+        claim("removes most of the difference", 0 < short[5] < short[2] / 2)
+        claim("reaches its own on no rung", all(short > 0))
     else:
         claim("is close to its published mean", abs(short[5]) < 0.02)
     gains = table.loc[5] - table.loc[1]

@@ -60,7 +60,8 @@ so they tend to be high or low together. Over the ten shuffles below, that count
 Lesson 02 gave the rule: rows that choose a hyperparameter setting cannot also test it. We can keep
 that rule and still test on every row, by using **nested cross-validation**.
 
-1. Split the rows into five **outer folds**, and hold one out.
+1. Split the rows into five **outer folds**, and keep one out of all training and tuning. Such rows
+   are **held out**.
 2. Split the other rows into three **inner folds**, and run the grid search on those.
 3. Train the best setting again, on all three inner folds. Score it once, on the held-out fold.
 4. Do that for each outer fold, and average the five scores.
@@ -122,8 +123,9 @@ rungs = {
 """
 ## Lab: climb the ladder with nothing to learn
 
-A single run of the paper protocol is rung 3, so the lab starts there. To imitate a smaller grid, we
-take some of the settings at random, and average over 20 such selections.
+The lab starts on rung 3. That is what the paper protocol gives if you make only one run, as in the
+first picture. To imitate a smaller grid, we take some of the settings at random, and average over
+20 such selections.
 
 **Predict.** With shuffled labels, how high can the reported score be? What does a larger grid do on
 rung 3, and on rung 1? Does it bring any real improvement with the true labels?
@@ -165,9 +167,9 @@ LiveLab(
 
 On rung 3, the score on shuffled labels rises from 0.43 to 0.59 as the grid grows. That looks better
 than guessing, although there is nothing to learn. On the top rung it reaches 0.77. The nested score
-does not rise: it ends at 0.40. It is below one half because a fold scores zero when none of its
-minority rows is found. With only one setting there is nothing to choose, so only the two rungs that
-select a run are still optimistic.
+does not rise: it ends at 0.40. That is below one half because a fold has only three or four
+minority rows, and its G-mean is zero if none of them is found. With only one setting there is
+nothing to choose, so only the two rungs that select a run are still optimistic.
 
 With the true labels, tuning does help: the nested score rises from 0.69 to 0.78. But rung 3 reports
 0.83, which is too high by 0.05. That is more than either paper's lead over its best baseline.
@@ -222,7 +224,8 @@ claim("only 17 minority rows", y.sum())
 """
 ## Other kinds of classifier
 
-Both papers compare ELMs only with other ELMs. In practice, you would also try these rivals.
+Both papers compare ELMs only with other ELMs. In practice, you would also try other methods, which
+we call *rivals*.
 
 | Name | What it is |
 |---|---|
@@ -253,15 +256,19 @@ Picture(
 
 # %% [markdown]
 r"""
-Here G-mean is computed for each fold and then averaged. It is therefore a little below the G-mean
-of the average recalls.
+The legend gives each method's *verdict*. "Cannot be told from the best" means that the method is
+not significantly worse than the best one. "Behind" would mean that it is.
+
+G-mean is computed for each fold and then averaged. It is therefore a little below the G-mean of the
+average recalls on the right.
 
 ## Why folds need a corrected test
 
 The verdict for each method comes from a t-test on its differences from the best method,
-$d_1, \dots, d_n$, one for each outer fold. Here $n = 10$, for two runs of $k = 5$ folds. Lesson
-11's test would treat them as ten independent datasets. But they all come from one dataset, so they
-are correlated. The **corrected t-test** adds a term to the variance for this reason:
+$d_1, \dots, d_n$, one for each outer fold. Here $n = 10$, for two runs of $k = 5$ folds.
+Lesson 11's t-test, which we now call the *plain* test, would treat them as ten independent
+datasets. But they all come from one dataset, so they are correlated. The **corrected t-test** adds
+a term to the variance for this reason:
 
 $$t = \frac{\bar d}{s \sqrt{\dfrac{1}{n} + \dfrac{1}{k - 1}}}.$$
 
@@ -342,9 +349,10 @@ for test, factor in {"plain": 1 / n, "corrected": 1 / n + 1 / (k - 1)}.items():
 
 # %% [markdown]
 """
-The plain test makes it on 26% of them. The correction has a disadvantage: on one small dataset it
-has little **statistical power**, which means that it often misses a real difference. Here are both
-tests for the best and the worst method on our ten folds of `ecoli3`.
+The plain test makes that error on 26% of the datasets, which is far too often. The correction has a
+disadvantage: on one small dataset it has little **statistical power**, which means that it often
+misses a real difference. Here are both tests for the best and the worst method on our ten folds of
+`ecoli3`.
 """
 
 # %%
@@ -358,13 +366,14 @@ print(f"{best} against {worst}: plain p = {plain_p:.3f}, corrected p = {correcte
 """
 ## All the datasets
 
-The solution is to use more datasets. We have stored the same comparison for all 24 of the papers'
-datasets, and for 12 further ones. `elmlab reproduce nested` and `elmlab reproduce further` repeat
-the work. On each dataset the best method gets rank 1, the next gets rank 2, and so on. One unusual
-dataset has little effect on a method's **mean rank**.
+To get more statistical power, use more datasets. We have stored the same comparison for all 24 of
+the papers' datasets, and for 12 further ones. `elmlab reproduce nested` and
+`elmlab reproduce further` repeat the work. On each dataset the best method gets rank 1, the next
+gets rank 2, and so on. One unusual dataset has little effect on a method's **mean rank**.
 
 AutoELM is this project's own method, from the optional lesson 13. It was developed on the papers'
-datasets, so its score on them may be optimistic. Only the further datasets test it fairly.
+datasets, so its score on them may be optimistic. Only the further datasets test it fairly. CCRKELM,
+CSKELM, UBRKWELM and BWELM are more ELMs with class weights, from the optional lesson 10.
 """
 
 # %%
@@ -381,16 +390,17 @@ Picture(
 r"""
 On the papers' datasets, the large gap is between methods that ignore the imbalance and methods that
 handle it: ELM averages 0.64, and WELM 0.79. Most other differences are small. Logistic regression,
-with its linear boundary, has 0.79. The forest, which is not tuned at all, has 0.80. Boosting is
-lower with 0.76, and the parameter-free ELM with 0.73. The order of the leading methods changes on
+with its linear boundary, has 0.79. The forest, which is not tuned at all, has 0.80. Gradient
+boosting has only 0.76, and the parameter-free ELM 0.73. The order of the leading methods changes on
 the further datasets. The optional lesson 17 tests which ranks differ significantly.
 
-## A score is not a probability
+## An output is not a probability
 
 Lesson 03 said that ELM's output $f$ estimates $2P(\text{minority} \mid x) - 1$. So it is natural to
-read $(f + 1) / 2$ as a probability. We can check that on the arch problem. We group the test rows
-by that number, and find the share of minority rows in each group. Each majority test row counts ten
-times, to match the imbalance in training.
+read $(f + 1) / 2$ as a probability. We can check that on the arch problem. We put test rows with
+similar values of that number in a group, and find the fraction of minority rows in each group. For
+a true probability, the two would be equal. Each majority test row counts ten times, to match the
+imbalance in training.
 """
 
 # %%
@@ -410,9 +420,10 @@ Picture(
 # %% [markdown]
 """
 WELM was trained as if the classes were equally common, so its outputs are right only for such data.
-The group just above its threshold has a stated probability of over one half, but in this picture
-23% of it is minority. Every method that uses class weights or resampling has this bias. Use their
-outputs to rank rows, and do not report them as probabilities. Lesson 15 shows how to correct them.
+Look at the first group to the right of one half. WELM predicts "minority" for these rows, but only
+23% of them are minority. Every method that uses class weights or resampling overestimates in this
+way. Use their outputs to rank rows, and do not report them as probabilities. Lesson 15 shows how to
+correct them.
 
 ## Exercises
 
@@ -461,7 +472,7 @@ lesson.mean_ranks.check(mean_ranks)
 
 # %% [markdown]
 """
-**4. Experiment.** Can more runs repair the plain test? Use `simulated_folds` to measure its rate of
+**4. Run an experiment.** Can more runs repair the plain test? Use `simulated_folds` to measure its rate of
 type I errors for 5, 20 and 100 folds, and give the three rates as a list. Keep `k` at 5. Then say
 what happens to the rate as the number of folds grows: it `"falls"`, `"stays"` or `"rises"`.
 """
@@ -514,7 +525,7 @@ optional, or [15 · Costs and probabilities](15_costs_and_probabilities.ipynb)
 verdicts = table.set_index("method")["verdict"]
 claim("no method is significantly worse than the best", not (verdicts == "behind").any())
 claim("on about one dataset in twenty", abs(error_rates["corrected"] - 0.05) < 0.01)
-claim("makes it on 26% of them", error_rates["plain"])
+claim("makes that error on 26% of the datasets", error_rates["plain"])
 claim("We make 4,000 datasets", len(d), abs(spread.mean() * (1 / n + 1 / 4) / mean.var() - 1) < 0.1)
 claim(
     "it often misses a real difference",
@@ -527,7 +538,7 @@ claim("ELM averages 0.64, and WELM 0.79", G["ELM"], G["WELM"])
 claim("linear boundary, has 0.79", G["logistic"])
 claim("not tuned at all, has 0.80", G["forest"])
 claim(
-    "Boosting is lower with 0.76, and the parameter-free ELM with 0.73",
+    "Gradient boosting has only 0.76, and the parameter-free ELM 0.73",
     G["boosting"],
     G["ParameterFreeELM"],
 )
@@ -542,4 +553,4 @@ claim(
     np.ptp(G[bunch]) < 0.04,
 )
 shares = lesson.minority_shares(WELM(**shared).fit(problem.X, problem.y), problem)
-claim("in this picture 23% of it is minority", shares[4.5 / 8])
+claim("only 23% of them are minority", shares[4.5 / 8])

@@ -41,7 +41,7 @@ Picture(
     draw_scene,
     scene=Scene(auto, [narrow, wide]),
     size=(8.4, 5.4),
-    caption="WKELM depends on its hyperparameters: it scores 0.70 with σ too narrow, and 0.67 with "
+    caption="On the right, WKELM depends on its hyperparameters: it scores 0.70 with σ too narrow, and 0.67 with "
     "σ too wide. AutoELM chooses its own, and scores 0.88.",
 )
 
@@ -63,9 +63,10 @@ When there are few minority rows, we want to train on as many of them as possibl
 is **leave-one-out** cross-validation: $N$ folds of one row each. That seems to need $N$ fits, but
 ridge regression needs only one.
 
-Take lesson 03's solution, with $A = SH$. The outputs $f = H\beta$ are linear in the targets, so
-each row's output is a weighted sum of all the targets. The coefficient of its *own* target is the
-row's **leverage**. It is a diagonal entry of the **hat matrix**:
+Take lesson 03's solution, where $A = SH$ is $H$ with each row multiplied by $\sqrt{c_i}$. The
+outputs $f = H\beta$ are linear in the targets, so each row's output is a weighted sum of all the
+targets. The coefficient of its *own* target is the row's **leverage**. It is a diagonal entry of
+the **hat matrix**:
 
 $$p_i = \left[ A\,(I + A^\top A)^{-1} A^\top \right]_{ii}, \qquad 0 \le p_i < 1.$$
 
@@ -113,19 +114,19 @@ five steps.
 
 1. **Standardise** each feature, to mean zero and standard deviation one. First, any extreme
    outlier, such as 999999 among ages, is moved to the end of the ordinary range. Otherwise it would
-   decide the scale.
-2. **Choose 200 centres** at random from the rows, taking the classes in turn. A row's new features
-   are its kernel similarities to the centres, transformed so that they approximate lesson 07's full
-   kernel. These **Nyström features** avoid the $N \times N$ matrix, so training time grows only in
-   proportion to $N$.
+   make the standard deviation huge.
+2. **Choose 200 centres** at random from the rows, with equally many from each class if it has
+   enough. A row's new features are its kernel similarities to the centres, transformed so that they
+   approximate lesson 07's full kernel. These **Nyström features** avoid the $N \times N$ matrix, so
+   training time grows only in proportion to $N$.
 3. **Fit 88 candidates**, with WELM's class weights: two kernels, four widths, and eleven values of
    $C$. One kernel is the RBF (Gaussian) kernel. The other is the **Laplacian kernel**. It adds the
    absolute differences of the features instead of their squares, so one extreme feature has less
    effect.
-4. **Average the ten** with the lowest leave-one-out loss. The single best is partly best by chance,
-   as in lesson 12, and an average has lower variance, as in lesson 08.
-5. **Set the threshold** where the average has the highest leave-one-out G-mean, after a little
-   smoothing.
+4. **Average the ten** with the lowest leave-one-out loss. One candidate can be the best by chance,
+   as in lesson 12. An average has lower variance, as in lesson 08.
+5. **Set the threshold** where the average has the highest leave-one-out G-mean. That G-mean is
+   smoothed first, so that a single row cannot decide the threshold.
 
 The loss in step 4 is not G-mean, which jumps whenever one minority row crosses the threshold. It is
 the **squared hinge loss**, $\max(0,\, 1 - t f)^2$, averaged within each class and then over the
@@ -134,7 +135,8 @@ classes. It equals the squared error, except that an output beyond its target ha
 ## Lab: which candidates it chooses
 
 The left panel shows each candidate's loss, where a paler colour is better. Each width is a multiple
-of the mean distance between centres.
+of the mean distance between centres. The right panel shows the leave-one-out outputs of the chosen
+average, and its threshold.
 
 **Predict.** Will the same ten candidates be chosen for every dataset?
 """
@@ -217,8 +219,8 @@ outputs for new rows.
 ## Lab: the class in the middle
 
 **Predict.** Three well separated classes lie on a line, and their class weights are balanced. What
-recall does the largest output give for the middle class? What happens if you lift that class off
-the line?
+recall does the largest output give for the middle class? What happens if you move that class up,
+with the slider *lift*?
 """
 
 
@@ -269,7 +271,8 @@ the largest output has a recall of 0.93.
 
 A kernel model is not linear, so it suffers less from masking. But a thin class between two others
 still needs a narrow peak in its output, and a smooth model has none. In the dataset `balance`, a
-weighing scale tips left, tips right or, rarely, stays level. The level class is such a thin class.
+beam with a load on each side leans left, leans right or, rarely, stays level. The level class is
+such a thin class.
 
 So with more than two classes, AutoELM changes three of its steps.
 
@@ -351,13 +354,13 @@ lesson.side_by_side(many_ranks, methods)
 
 # %% [markdown]
 """
-AutoELM has the best mean in both groups. Here is a harder test. On each dataset, look at the
-results of the forest, boosting and logistic regression, and take the best. AutoELM is 0.023 ahead
-of that in development, but only 0.004 on the held-out datasets.
+AutoELM has the best mean in both groups. Here is a harder comparison. On each dataset, take the
+best score of three rivals: the forest, gradient boosting and logistic regression. AutoELM is 0.023
+ahead of that in development, but only 0.004 on the held-out datasets.
 
 Even that small lead comes from one dataset, `cleveland`. There every method scores under 0.15,
-because one class with zero recall makes a fold's G-mean zero. On the other six it is 0.006 behind.
-Trust the held-out datasets: AutoELM is about equal to that best rival, and not better.
+because one class with zero recall makes a fold's G-mean zero. On the other six, AutoELM is 0.006
+behind. Trust the held-out datasets: AutoELM is about equal to that best rival, and not better.
 
 ## Lab: where it loses
 
@@ -433,7 +436,7 @@ lead = many["AutoELM"] - many[["forest", "boosting", "logistic"]].max(axis=1)
 developed, aside = (lead[table["dataset"]] for table in tables["more"].values())
 claim("0.023 ahead of that in development, but only 0.004", developed.mean(), aside.mean())
 claim("every method scores under 0.15", 0.15, many.loc["cleveland"].max() < 0.15)
-claim("it is 0.006 behind", -aside.drop("cleveland").mean())
+claim("AutoELM is 0.006 behind", -aside.drop("cleveland").mean())
 first, second = (many["logistic"] - many["AutoELM"]).nlargest(2).items()
 claim("clearly ahead only on `flare`, by 0.03", first[1], first[0] == "flare", second[1] < 0.01)
 claim("far behind AutoELM on `vowel`", (many["AutoELM"] - many["logistic"])["vowel"] > 0.2)

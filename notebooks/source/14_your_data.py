@@ -12,8 +12,8 @@ until you give it a file of your own. The example describes abalone, a kind of s
 is to find the few old ones.
 
 Your file needs a row for each case, a column for each feature, and one column of class labels. That
-column is called the **target**. The file can be CSV or similar text, an Excel workbook, or a KEEL,
-ARFF or LIBSVM file. It stays on the computer that runs this notebook.
+column is called the **target**. The file can be CSV or similar text, an Excel file, or a KEEL, ARFF
+or LIBSVM file. It stays on the computer that runs this notebook.
 """
 
 # %%
@@ -36,8 +36,8 @@ If nothing happens when you upload, the file is too large for the button. The li
 `elmlab start`, but only 10 MB in most other installations of Jupyter. Drag the file into `my-files`
 in the file browser instead, and type its path.
 
-The picture shows the class sizes, and lesson 09's Fisher's ratio for the best numeric features.
-With more than two classes, the ratio is averaged over all pairs of classes.
+The picture shows the class sizes, and the Fisher's ratio of the best numeric features, as in
+lesson 09. With more than two classes, the ratio is averaged over all pairs of classes.
 
 **Predict.** Which is easier to predict from an abalone's measurements: its age or its sex? Change
 the target to see, and then change it back.
@@ -48,7 +48,7 @@ FILE = None  # a path to start from; None is the file that you chose last
 reading = dict(
     sep=None,  # such as ";", if the columns are split wrongly
     encoding=None,  # such as "cp1250", if accented letters look wrong
-    sheet=None,  # of a workbook
+    sheet=None,  # of an Excel file
     nominal=None,  # categorical columns that look like numbers, such as ["post code"]
     drop=None,  # columns to leave out
 )
@@ -118,8 +118,11 @@ Three rows are too few for a comparison, but you can still fit a model below, wi
 First ask what the model will be used for. Shuffled folds assume that the rows are independent. If
 one patient has several rows, give the name of the patient column as `groups`. All the rows of a
 patient then stay in one fold. If you will predict future months from past months, give the name of
-the date column as `time`. Each fold is then tested on rows that are later than its training rows.
-Without these options, the scores can be much too high, as lesson 16 shows.
+the date column as `time`. The test rows are then always later than the training rows. Without these
+options, the scores can be much too high, as lesson 16 shows.
+
+In the table, "behind" means significantly worse than the best method, and `seconds` is the training
+time.
 """
 
 # %% tags=["nbval-ignore-output"]
@@ -158,10 +161,14 @@ and fits it on all the rows, in the same way as `compare` did in each fold. It r
 remembers each column's name, its type and its categories. So a `2` that was a category in training
 is also a category in every later file.
 
-With two classes, you can also set the threshold. `miss_cost=20` says that a false negative costs as
-much as 20 false positives. `recall` is the share of the rare class that the model must find, such
-as $0.9$. The cell reports the recall and precision that the whole procedure reaches on held-out
-rows.
+With two classes, you can set the threshold in one of two ways.
+
+- `miss_cost=20` says that a false negative costs as much as 20 false positives.
+- `recall` is a fraction, such as $0.9$. The threshold is chosen to find that fraction of the
+  minority on validation rows. On new rows, the recall may differ.
+
+`report=True` cross-validates the whole procedure, including the threshold, and stores each class's
+recall and precision in `model.report_`. Set `recall`, and see how both change.
 
 `save_model` writes the pipeline with Python's `pickle`. There are two warnings.
 
@@ -215,14 +222,14 @@ with lesson.plain_messages():
     written = Path("my-files/predictions", f"{Path(NEW_ROWS).stem}-predictions.csv")
     elmlab.write_table(predictions, written)
     lesson.show(f"Predicted with {source.name}, and wrote every row to {written.as_posix()}")
-lesson.show_table(predictions.head(10))
+lesson.show_predictions(predictions.head(10))
 
 # %% [markdown]
 """
-That file opens in any spreadsheet. Its probabilities are **calibrated**: among rows with a given
-probability, about that share belongs to the class. The prediction is not always the more probable
-class. To find the rare class, the model uses a low threshold. So in the example it predicts "old"
-for some rows that are more likely to be young. Lesson 15 explains both points.
+That file opens in any spreadsheet. Its probabilities are **calibrated**: of the rows that are given
+$0.3$ for a class, about three in ten belong to it. The prediction is not always the more probable
+class. To find the rare class, the model uses a low threshold. So it can predict "old" for a row
+that is more likely to be young. Lesson 15 explains both points.
 
 Without a notebook, the same job is three commands in a terminal:
 
@@ -251,7 +258,7 @@ lesson.fill_test_rows.check(fill_test_rows)
 **2. Write it.** If you know the misclassification costs, choose a method by its cost instead of its
 G-mean. Compute the average cost per row. A false negative costs `miss`, and a false positive costs
 `false_alarm`. `rates` holds the minority's recall and the majority's recall. `share` is the
-minority's share of the rows.
+fraction of the rows that are minority.
 """
 
 
@@ -329,4 +336,4 @@ new_rows = elmlab.read_table(NEW_ROWS)
 expected = list(model.predict(new_rows))
 claim("That file opens", list(elmlab.read_table(written)["prediction"]) == expected)
 alarms = elmlab.predict_table(model, data.X).query("prediction == 'old'")
-claim("for some rows that are more likely to be young", alarms["probability_old"].min() < 0.5)
+claim("for a row that is more likely to be young", alarms["probability_old"].min() < 0.5)

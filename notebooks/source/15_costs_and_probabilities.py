@@ -4,10 +4,9 @@
 
 *This lesson builds on lessons 01, 03 and 07.*
 
-**The question.** G-mean treats the two kinds of error equally. A hospital or a bank does not. It
-knows roughly what a false negative costs, which we also call a *miss*. It knows what a false
-positive costs, which we also call a *false alarm*. How do we turn a model's output into the
-decision with the lowest cost?
+**The question.** G-mean ignores what an error costs. A hospital or a bank knows roughly the cost of
+a false negative, or *miss*, and of a false positive, or *false alarm*. How do we turn a model's
+output into the decision with the lowest cost?
 
 In this lesson you evaluate a model at all thresholds together, derive the best threshold, and turn
 outputs into the probabilities that this threshold needs.
@@ -43,12 +42,12 @@ problem = draw_problem(seed=0)
 ## The cost of errors
 
 Let a false alarm cost 1, and let a miss cost $k$. These are the **misclassification costs**. We say
-that a model *flags* a row when it predicts the minority class.
+that a model **flags** a row when it predicts the minority class.
 
 We compare three classifiers on the arch problem, where one row in eleven is minority. Two are
 kernel ELMs: one with equal weights, and one that gives minority rows ten times the weight. The
-third knows the true densities and the value of $k$. All results on the arch in this lesson come
-from one training set, the one in the pictures.
+third is the best possible, because it knows the true densities and $k$. All results on the arch
+come from one training set.
 """
 
 
@@ -80,25 +79,27 @@ Picture(
     lesson.draw_costs,
     totals=totals,
     size=(8.4, 2.2),
-    caption="Each model suits only one value of k. When a miss costs 100, even the model with class weights costs four times the best possible.",
+    caption="Neither ELM is good for every k. When a miss costs 100, even the model with class weights costs four times the best possible.",
 )
 
 # %% [markdown]
 r"""
 ## All thresholds together
 
-A model's outputs rank the rows, and the threshold only decides where to cut that ranking. So we
-evaluate the ranking first. At each threshold, measure two rates from lesson 01. The **true positive
-rate** $R$ is the minority's recall. The **false positive rate** $A$ is the share of majority rows
-that are flagged, which is one minus the specificity.
+Sort the rows by a model's output, highest first. This is its *ranking*. The threshold only decides
+how many of the first rows are flagged. So we evaluate the ranking first. At each threshold, measure
+two rates from lesson 01. The **true positive rate** $R$ is the minority's recall, or sensitivity.
+The **false positive rate** $A$ is the fraction of majority rows that are flagged, which is one
+minus the specificity.
 
 The plot of $R$ against $A$ is the **ROC curve**, short for "receiver operating characteristic".
 Random guessing lies on the diagonal. The area under the curve, or **AUC**, is 1 for a perfect
 ranking, and one half for guessing.
 
 A person who must check the flagged rows cares about precision: how many of them are truly minority.
-That depends on the minority's share of all rows, which is called the **prevalence**, $\pi$. A share
-$\pi R$ of all rows are true positives, and a share $(1 - \pi) A$ are false positives, so
+That depends on the minority's fraction of all rows, which is called the **prevalence**, $\pi$. A
+fraction $\pi R$ of all rows are true positives, and a fraction $(1 - \pi) A$ are false positives,
+so
 
 $$\text{precision} = \frac{\pi R}{\pi R + (1 - \pi) A} .$$
 
@@ -128,7 +129,7 @@ print("The same as scikit-learn's:", np.isclose(area, roc_auc_score(y_test, weig
 """
 ## Lab: two curves
 
-The lab shows the model with class weights.
+The lab shows the model with class weights. The threshold applies to its output.
 
 **Predict.** We use the same model in a population where the minority is ten times rarer. Which of
 the two curves changes?
@@ -142,13 +143,13 @@ def curves_lab(outputs, y, threshold, prevalence):
     return Scene(*lesson.curve_panels(curve, chosen, prevalence))
 
 
-shares = [(f"{share:.0%}", share) for share in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)]
+prevalences = [(f"{each:.0%}", each) for each in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)]
 curves = LiveLab(
     curves_lab,
     outputs=weighted,
     y=y_test,
     threshold=controls.slider("threshold", [step / 10 for step in range(-10, 12)], 0.0),
-    prevalence=controls.slider("prevalence", shares, 0.1),
+    prevalence=controls.slider("prevalence", prevalences, 0.1),
     caption="The threshold moves the dot along both curves. Prevalence changes only the precision-recall curve.",
 )
 curves
@@ -185,11 +186,11 @@ it, because $p$ already depends on the prevalence.
 
 <details><summary>Why the best boundary for G-mean is a rule of this kind</summary>
 
-Let $f_+$ and $f_-$ be the densities of the two classes. By Bayes' theorem, the odds of the minority
-are $p / (1 - p) = \pi f_+ / \big((1 - \pi) f_-\big)$. The rule above says that the odds must exceed
-$1/k$. Now set $k = (1 - \pi) / \pi$, which is the imbalance ratio. The rule becomes $f_+ > f_-$,
-which is the dashed boundary of lesson 01. So balancing the classes makes an assumption about costs:
-that $k$ equals the imbalance ratio.
+As in lesson 01, let $p_1$ and $p_0$ be the densities of the minority and the majority. Bayes' rule
+gives $p / (1 - p) = \pi p_1 / \big((1 - \pi) p_0\big)$. We flag a row when this ratio exceeds
+$1/k$. Now set $k = (1 - \pi) / \pi$, which is the imbalance ratio. The condition becomes
+$p_1 > p_0$, which is the dashed boundary of lesson 01. So balancing the classes makes an assumption
+about costs: that $k$ equals the imbalance ratio.
 
 </details>
 
@@ -199,7 +200,7 @@ For the arch problem we know the true $p$. So this lab tests the formula alone, 
 model.
 
 **Predict.** As a miss costs more, does the lowest point of the cost curve move left or right? At
-which $k$ does the cheapest decision boundary lie on the dashed one?
+which $k$ does the cheapest decision boundary lie on the best boundary for G-mean?
 """
 
 
@@ -215,7 +216,7 @@ def cost_lab(problem, k, threshold):
 costs_view = LiveLab(
     cost_lab,
     problem=problem,
-    k=controls.slider("k", [1, 2, 5, 10, 20, 50, 100], 10),
+    k=controls.slider("cost of a miss, k", [1, 2, 5, 10, 20, 50, 100], 10),
     threshold=controls.slider("threshold", lesson.THRESHOLDS, 0.5),
     caption="For every k, the cost at the dotted line is within 3% of the curve's lowest.",
 )
@@ -226,9 +227,9 @@ costs_view
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
 It moves left: the more a miss costs, the less evidence we need to flag a row. When a miss costs 10,
-the usual threshold of one half costs 511, and the derived one costs 197. That $k$ is the imbalance
-ratio, so the cheapest boundary is then the dashed one. To see it, set the threshold to $1/11$,
-which the slider shows as $0.091$.
+the usual threshold of one half costs 511, and the threshold from the formula costs 197. That $k$ is
+the imbalance ratio, so the cheapest boundary is then the dashed one. To see it, set the threshold
+to $1/11$, which the slider shows as $0.091$.
 
 The lowest point is not exactly on the dotted line, because the test rows are a random sample. The
 curve is nearly flat around that point, so a rough estimate of $k$ is enough.
@@ -241,15 +242,16 @@ r"""
 ## From outputs to probabilities
 
 The formula needs correct probabilities: of the rows that are given $0.3$, three in ten should be
-minority. Such a model is called **calibrated**. To check a model, sort held-out rows into bins by
-their predicted probability. Then plot each bin's true share of minority rows against its mean
-predicted probability. That is a **calibration curve**, also called a reliability diagram. The
-**Brier score** is the mean of $(p - y)^2$, where $y$ is 0 or 1. It is low when a model is
+minority. Such a model is called **calibrated**. To check a model, group held-out rows with similar
+predicted probabilities into **bins**. Then plot each bin's true fraction of minority rows against
+its mean predicted probability. That is a **calibration curve**, also called a reliability diagram.
+The **Brier score** is the mean of $(p - y)^2$, where $y$ is 0 or 1. It is low when a model is
 calibrated and also separates the classes.
 
 Lesson 03 showed that least squares estimates $2p - 1$. So try $q = (f + 1)/2$, where $f$ is the
-output, clipped to $[-1, 1]$. But a class weight $w$ makes each minority row count as $w$ rows. That
-multiplies the **odds**, $p / (1 - p)$, by $w$. There are two corrections.
+output. We *clip* it first: a value outside $[-1, 1]$ becomes $-1$ or $1$. But a class weight $w$
+makes each minority row count as $w$ rows. That multiplies the **odds**, $p / (1 - p)$, by $w$.
+There are two corrections.
 
 1. *Undo the weights.* Divide the odds by $w$ again:
 
@@ -323,8 +325,8 @@ calibration
 <details><summary><b>Answer</b> (predict and try first)</summary>
 
 Below it: the model's probabilities are too high. At a weight of 10, its mean probability is 0.24,
-while the true share is 0.09. Its Brier score of 0.096 is worse than the 0.083 of a constant
-prediction.
+while the prevalence is 0.09. Its Brier score of 0.096 is worse than the 0.083 of a constant
+prediction, which gives every row the prevalence.
 
 Undoing the weights lowers the score to 0.059, but the last bin stays far below the diagonal. Some
 outputs are above 1, and clipping turns them into a probability of exactly 1. Their odds are
@@ -371,7 +373,7 @@ yeast = pd.DataFrame(
 yeast.round().astype(int)
 
 # %% [markdown]
-"""
+r"""
 WELM's own predictions come nearest to the calibrated ones when a miss costs about the imbalance
 ratio, which is 28 here. At the lowest and the highest $k$, they cost more than a rule that ignores
 the features. The calibrated rule beats WELM at every $k$ in the table. When both errors cost the
@@ -379,7 +381,7 @@ same, it is no better than never flagging, because almost no row has a probabili
 
 For your own data, `elmlab.fit_tuned(..., miss_cost=k)` calibrates a model and sets this threshold.
 Calibration is only valid at the prevalence of the rows that it was fitted to. If the prevalence
-changes, multiply each row's odds by the new odds of the minority, and divide by the old.
+$\pi$ changes, each row's odds change by the same factor as $\pi / (1 - \pi)$.
 
 ## Exercises
 
@@ -427,7 +429,7 @@ the upper one. Correct it.
 # %%
 def minority_counts(probabilities, y, bins):
     position = (probabilities * bins).astype(int)
-    return np.array([y[position == k].sum() for k in range(bins)])
+    return np.array([y[position == b].sum() for b in range(bins)])
 
 
 lesson.minority_counts.check(minority_counts)
@@ -478,7 +480,7 @@ ratios = {
     k: {name: b / row["best possible"] for name, b in row.items()} for k, row in totals.items()
 }
 claim(
-    "Each model suits only one value",
+    "Neither ELM is good for every k",
     ratios[1]["equal weights"] < 1.3 < min(ratios[k]["equal weights"] for k in (10, 100)),
     ratios[10]["class weights"] < 1.3 < min(ratios[k]["class weights"] for k in (1, 100)),
 )
@@ -508,7 +510,7 @@ for k in costs_view.controls["k"].options:
 claim("within 3% of the curve's lowest", 0.03, max(excess) < 0.03)
 claim("It moves left", (np.diff(lowest) < 0).all())
 claim(
-    "one half costs 511, and the derived one costs 197",
+    "one half costs 511, and the threshold from the formula costs 197",
     total_cost(truth > 0.5, y_test, 10, mix),
     totals[10]["best possible"],
 )
@@ -530,7 +532,7 @@ claim(
     all((s[0]["before"].y < s[0]["before"].x).all() for (w, _), s in shown.items() if w > 1),
 )
 claim(
-    "its mean probability is 0.24, while the true share is 0.09",
+    "its mean probability is 0.24, while the prevalence is 0.09",
     np.average(as_probability(weighted), weights=mix),
     np.average(y_test, weights=mix),
 )

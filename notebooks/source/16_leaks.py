@@ -9,7 +9,8 @@ score still be much too high?
 
 Yes, if the model knows something about the test rows that it will not know about future rows. That
 is called a **leak**, or **data leakage**. In this lesson you create four leaks on purpose, and
-remove each one. We mostly use simulated data, so that we can also measure the true score.
+remove each one. We mostly use simulated data, so that we can also measure the *true score*: the
+score on many really new rows.
 """
 
 # %%
@@ -72,7 +73,7 @@ No row was used for both training and testing. But nearly every test *patient* a
 row, so the model only needed to recognise the patients. Rows from the same source, such as a
 patient, a machine or a customer, are called a **group**.
 
-One rule covers every leak: *the test rows must be as new to the model as future rows will be.* If
+The rule for a split is this: *the test rows must be as new to the model as future rows will be.* If
 the model will see new patients, keep all the rows of a patient in one fold. That is a **grouped
 split**, or group cross-validation. If it will predict later days, train only on rows that are
 earlier than the test rows. That is a **time series split**.
@@ -84,7 +85,9 @@ splits = {
     "shuffled: any row may be a test row": list(
         KFold(3, shuffle=True, random_state=0).split(letters)
     ),
-    "grouped: no patient is on both sides": list(GroupKFold(3).split(letters, groups=letters)),
+    "grouped: no test patient has a training row": list(
+        GroupKFold(3).split(letters, groups=letters)
+    ),
     "time series: the test rows come later": list(TimeSeriesSplit(3).split(letters)),
 }
 Picture(
@@ -92,7 +95,7 @@ Picture(
     splits=splits,
     patients=letters,
     size=(8.4, 4.4),
-    caption="Each split prevents only one kind of leak. The time series split still has patients on both sides.",
+    caption="No split here prevents both leaks. In the time series split, one patient can still have training rows and test rows.",
 )
 
 # %% [markdown]
@@ -147,9 +150,9 @@ each patient, there is no leak: shuffled folds give 0.56, and the true score is 
 rows each, the shuffled estimate rises to 0.95, while the true score stays at 0.57. The grouped
 estimate, 0.55, stays close to it.
 
-The leak also leads to a wrong choice. Shuffled folds reward a model that memorises rows, so they
-prefer a narrow kernel. At $\sigma = 2$ they give only 0.72, yet the true score there is 0.69. You
-would reject the better model.
+The leak also leads to a wrong choice. Shuffled folds give a high score to a model that memorises
+rows, so they choose a narrow kernel. At $\sigma = 2$ they give only 0.72, yet the true score there
+is 0.69. You would reject the better model.
 
 Press *new sample* a few times. At the starting settings, the error of the grouped estimate has a
 standard deviation of 0.09. That estimate has no leak, but it is imprecise, because there are only
@@ -165,10 +168,10 @@ standard deviation of 0.09. That estimate has no leak, but it is imprecise, beca
 When the relation between the features and the label changes with time, that is called **concept
 drift**. Here the two classes rotate around the centre, by *drift* degrees each month. We have ten
 months of rows, and the model will be used for the next two months. The time series split imitates
-that: it trains on rows up to month eight, and tests on the last two months.
+that: it trains on the first eight months, and tests on the last two.
 
 The model trains only on the latest *window* months, which is called a **sliding window**. Older
-rows are drawn faintly.
+rows are pale in the picture. The crosses are minority rows from the next two months.
 
 **Predict.** As the drift grows, which estimate warns you? Can fewer rows give a better model?
 """
@@ -285,7 +288,7 @@ real.round(2)
 
 # %% [markdown]
 """
-The leak adds over 0.3 to each G-mean, and makes two hard datasets look solved. The gain is so large
+The leak adds over 0.3 to each G-mean, and makes two hard datasets look easy. The gain is so large
 because this narrow kernel memorises rows well.
 
 `elmlab.compare` keeps its own steps inside the folds. But it cannot know your groups or times
@@ -349,11 +352,11 @@ lesson.keep_up.check(drift)
 
 # %% [markdown]
 r"""
-**4. Experiment.** A study has 40 patients with one row each, and has money for 200 rows in total.
-Should it pay for more visits, or for more patients? `lesson.visits(patients, rows_each, seed)`
-returns `X`, `y` and each row's patient. Fit `WKELM`, with $C = 16$ and $\sigma = 0.5$, to 40
-patients × 1 row, 40 × 5 and 200 × 1. Score it on `lesson.visits(1000, 1, seed=99)`. Give the three
-G-means, each averaged over the seeds 0 to 9.
+**4. Run an experiment.** A study has 40 patients with one row each, and has money for 200 rows in total.
+Should it pay for more visits by the same patients, or for more patients?
+`lesson.visits(patients, rows_each, seed)` returns `X`, `y` and each row's patient. Fit `WKELM`,
+with $C = 16$ and $\sigma = 0.5$, to 40 patients × 1 row, 40 × 5 and 200 × 1. Score it on
+`lesson.visits(1000, 1, seed=99)`. Give the three G-means, each averaged over the seeds 0 to 9.
 """
 
 # %%
@@ -422,7 +425,7 @@ shared = [
     any(set(np.take(letters, train)) & set(np.take(letters, test)) for train, test in pairs)
     for pairs in splits.values()
 ]
-claim("The time series split still has patients on both sides", shared == [True, False, True])
+claim("one patient can still have training rows and test rows", shared == [True, False, True])
 
 single, narrow, wide = (draws_of(*setting) for setting in [(1, 2**-3), (3, 2**-3), (3, 2)])
 claim("shuffled folds give 0.56, and the true score is 0.58", *single.mean(axis=0)[[0, 2]])
@@ -446,5 +449,5 @@ before, inside, _ = selection.values()
 claim("make pure noise look useful", before > 0.8, abs(inside - 0.5) < 0.12)
 gains = real["copied before the split"] - real["copied inside each fold"]
 claim("adds over 0.3 to each G-mean", 0.3, gains.min() > 0.3)
-claim("two hard datasets look solved", (real["copied before the split"] > 0.95).sum() == 2)
+claim("two hard datasets look easy", (real["copied before the split"] > 0.95).sum() == 2)
 claim("the grid search chooses the wide kernel", report["parameters"].iloc[0] == "sigma=2")

@@ -136,8 +136,8 @@ rows that are most likely to be mislabelled.
 
 </details>
 
-That is not promising. But WELM is already close to the best possible here, so there is little to
-gain. On real data there may be more.
+On the arch, the idea does not help. But WELM is already close to the best possible here, so there
+is little to gain. On real data there may be more.
 
 ## A control
 
@@ -196,10 +196,10 @@ Any choice that you make after seeing the scores is tuning on test rows. So writ
 | | Our plan |
 |---|---|
 | The claim | `border` beats both `WELM`, the baseline, and `shuffled`, the control |
-| A check of the study | it should show that plain `ELM` is worse. If it cannot, it has too little statistical power |
-| The datasets | one from each of nine sources, and a second from `ecoli`, `glass` and `yeast` |
+| A check of the study | it should show that plain `ELM` is worse. If it cannot, it is too small to find even a large difference |
+| The datasets | one from each of nine sources of data, and a second from `ecoli`, `glass` and `yeast` |
 | The protocol | nested cross-validation, with the same folds, 50 hidden neurons and three values of $C$ for all methods |
-| The test | Wilcoxon's, on each dataset's mean G-mean, corrected for the number of pairs |
+| The test | Wilcoxon's, on each dataset's mean G-mean, with the correction that is explained below |
 
 A **study** runs several methods on several datasets. `elmlab.study` uses lesson 12's nested
 cross-validation, and returns the score of every fold. Each method is an estimator and its grid.
@@ -228,8 +228,8 @@ means.round(2)
 The text from here on describes our run, with $q = 1$. If you change the method, read the tables and
 captions, which follow your results.
 
-On `newthyroid`, `border` has 0.95 against WELM's 0.89. It is tempting to stop there. But on
-`glass0` it has 0.72 against 0.76.
+On `newthyroid`, `border` has 0.95 against WELM's 0.89. It would be misleading to report only that,
+because on `glass0` it has 0.72 against 0.76.
 
 ## Which differences are significant?
 
@@ -237,7 +237,7 @@ On `newthyroid`, `border` has 0.95 against WELM's 0.89. It is tempting to stop t
 
 *Do the methods differ at all?* Under the null hypothesis they do not. Then every order of the
 methods on a dataset is equally likely, and the mean ranks are close together. **Friedman's test**
-gives the p-value of the spread that we observe.
+gives the probability of mean ranks at least as far apart as ours.
 
 *Which pairs differ?* Four methods make six pairs, and each test could make a type I error. This is
 the problem of **multiple comparisons**. **Holm's method** corrects for it. Sort the six p-values.
@@ -268,9 +268,9 @@ to conclude that `border` is significantly the best. The table of pairs shows on
 that we already knew: plain ELM is worse than the rest. So the study passes its check, and our claim
 is not supported.
 
-"No difference" in that table means only that no difference was shown. To say how large a difference
-is still possible, give a **confidence interval**: the range of true differences that the t-test
-would not reject.
+In that table, `p_holm` is the p-value after Holm's correction. "No difference" means only that no
+difference was shown. To say how large a difference is still possible, give a **confidence
+interval**: the range of true differences that the t-test would not reject.
 """
 
 # %%
@@ -350,8 +350,8 @@ datasets have then influenced your design, so test the final version once on oth
 `elmlab.list_datasets()` names more, and `study` takes your own as `{name: (X, y)}`.
 
 For a larger study, add rivals by name, as in `methods["forest"] = "forest"`. Leave out `n_jobs` to
-use every core. With `out="my-study"`, finished work is saved, and a study that was stopped can
-continue. Use a new folder whenever you change `border_weights`.
+use all of your computer's processors. With `out="my-study"`, finished work is saved, and a study
+that was stopped can continue. Use a new folder whenever you change `border_weights`.
 
 ## Exercises
 
@@ -436,10 +436,10 @@ lesson.false_discovery.check(picking_lab)
 
 # %% [markdown]
 """
-**4. Experiment.** How much of our lead on `newthyroid` could be chance? Run the study again on that
+**4. Run an experiment.** How much of our lead on `newthyroid` could be chance? Run the study again on that
 one dataset, with WELM alone, for each `random_state` from 0 to 4. Keep the other arguments, and
-list the five mean G-means. Our study was the first of them. For WELM, was it `"lucky"`, `"typical"`
-or `"unlucky"`?
+list the five mean G-means. Our study used the first of these seeds. Was WELM's score in it
+`"lucky"` (high), `"typical"` or `"unlucky"` (low)?
 """
 
 # %%

@@ -27,9 +27,10 @@ LiveLab(
 r"""
 ## Things to try
 
-- Choose *blobs*, and then *spirals*. How many hidden neurons does WELM need for each? Which
-  $\sigma$ does WKELM need?
-- Set the overlap to its lowest value, and the imbalance to its highest. Does ELM still fail?
+- Set the shape to *blobs*, and then to *spirals*. How many hidden neurons does WELM need for each?
+  Which $\sigma$ does WKELM need?
+- Set the overlap to its lowest value, and the imbalance to its highest. Does ELM still miss most of
+  the minority?
 - Add label noise. Which methods overfit the mislabelled rows, and at which $C$ does that start?
 - Add one minority row in the middle of the majority. Which decision boundary moves more?
 - Find settings at which one method is better. Then press *new sample* five times. Is it still

@@ -117,7 +117,7 @@ cancel_the_weights = Goal(
         "A weight multiplies a row's squared error. With a narrow kernel or a very large C, the "
         "model fits each row almost exactly. The errors are then near zero, whatever the weights."
     ),
-    hint="Weights say whose errors matter more. When does a model make almost no training errors?",
+    hint="Weights act on the training errors. When does a model make almost none?",
     mistakes={
         "Choose CSKELM in the menu.": lambda lab: lab.method != "CSKELM",
         "An inflexible model cannot fit both classes, so the weights matter most there. "
@@ -166,7 +166,7 @@ def _draw_round(dice: Dice) -> tuple[Any, ...]:
 
 next_weights = FindTheBug(
     _next_weights,
-    bug="The class totals were computed before the weights changed, so they rescaled nothing.",
+    bug="The class totals were computed before the weights changed. They must be computed after.",
     cases=[(np.array([2, 1, 1, 4]) / 8, np.array([1, 0, 0, 0], bool), np.array([0, 0, 0, 1]), 1.0)],
     random=_draw_round,
     hint="Add the new weights of each class. Is the sum one half? Follow the steps in order.",

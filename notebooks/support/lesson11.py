@@ -256,8 +256,8 @@ false_lead = Goal(
 
 quiz = Quiz()
 quiz.ask(
-    "A test gives p = 0.4. What have you learned?",
-    right=("Chance could easily give this difference", "The data does not show a real one."),
+    "A test of two methods gives p = 0.4. What have you learned?",
+    right=("Chance could easily give this difference", "So a real difference is not shown."),
     wrong={
         "The two methods are equally good": "A small real difference would give such a p too.",
         "One is better with probability 0.4": "p assumes that the null hypothesis is true.",
@@ -275,14 +275,14 @@ quiz.ask(
     },
 )
 quiz.ask(
-    "Our run does not show a published lead. What may we conclude?",
+    "A paper's method leads in its table, but not in our runs. What may we conclude?",
     right=(
-        "It does not follow from the method as we understand it",
+        "The lead does not follow from the method as we understand it",
         "A detail that the paper leaves out might explain it.",
     ),
     wrong={
-        "The published figures are false": "We did not run the authors' code, folds or seeds.",
+        "The published numbers are false": "We did not run the authors' code, folds or seeds.",
         "The authors used a higher rung": "That is possible, but we have no evidence of it.",
-        "We should try seeds until it appears": "That would report chance as a real lead.",
+        "We should try seeds until it leads": "That would report chance as a real lead.",
     },
 )

@@ -128,7 +128,7 @@ def draw_calibration(figure: Figure, problem: Problem, models: Mapping[str, Any]
         axes.plot(shares, style, color=colour, label=name)
     just_past = shares.index[shares.index > 0.5][0]
     axes.text(just_past + 0.03, shares[just_past] - 0.07, f"{shares[just_past]:.0%}", color=colour)
-    axes.set(xlabel="(output + 1) / 2", ylabel="share that is truly minority", aspect="equal")
+    axes.set(xlabel="(output + 1) / 2", ylabel="fraction that is truly minority", aspect="equal")
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
 
@@ -201,7 +201,7 @@ corrected_t = Exercise(
         "The standard deviation divides by n, and should divide by n − 1.": (
             lambda d, k: _corrected_t(d, k) * np.sqrt(len(d) / (len(d) - 1))
         ),
-        "That is the test rows' share of all the rows. Compare them with the training rows.": (
+        "That is the test rows' fraction of all rows. Compare them with the training rows.": (
             lambda d, k: _corrected_t(d, k + 1)
         ),
         "That uses n in both terms. They differ when there are several runs.": (
@@ -264,7 +264,7 @@ type_one_rates = Experiment(
         "falls": "That would be true if each fold brought new data. Look at your three numbers.",
         "stays": "That is true of the corrected test. Look at your three numbers.",
     },
-    hint="Copy the check above into a loop over `n`, with the factor `1 / n`.",
+    hint="Put the simulation above in a loop over `n`, with the factor `1 / n`.",
     mistakes={
         "Those are the corrected test's. Leave out the extra term.": (
             lambda: [_error_rate(n, 1 / n + 1 / 4) for n in (5, 20, 100)]
@@ -278,11 +278,12 @@ type_one_rates = Experiment(
 
 quiz = Quiz()
 quiz.ask(
-    "Under the paper protocol, method A tries 20 settings, and B tries 700. Which gains more?",
+    "Under the paper protocol, method A tries 20 settings, and B tries 700. Whose score has more"
+    " selection bias?",
     right=("B", "The highest of 700 noisy scores tends to exceed the highest of 20."),
     wrong={
-        "A": "A small grid can miss a good setting, and it has fewer chances to be lucky.",
-        "Neither, since they share the folds": "Shared folds do not make the search equal.",
+        "A": "With fewer settings, it is less likely that one scores high by chance.",
+        "Neither, because they share the folds": "Shared folds do not make the search equal.",
     },
 )
 quiz.ask(

@@ -43,7 +43,7 @@ def choices_scene(model: AutoELM, y: np.ndarray) -> Scene:
     rows, columns = np.nonzero(chosen)
     grid.points(columns, rows, PURPLE, "one of the ten averaged", marker="D", size=11)
 
-    average = Panel("the average of the ten", "leave-one-out output", "share of the class")
+    average = Panel("the average of the ten", "leave-one-out output", "fraction of the class")
     edges = np.histogram_bin_edges(model.loo_outputs_, 20)
     for label, (_, colour, name) in enumerate(CLASSES):
         shares = np.histogram(model.loo_outputs_[y == label], edges)[0] / np.sum(y == label)
@@ -242,7 +242,7 @@ quiz.ask(
     "Three classes lie on a line, and a linear model misses the middle one. It has class weights."
     " What is the cause?",
     right=(
-        "Its output is never the largest",
+        "Its output is rarely the largest",
         "A linear function cannot be high only in the middle.",
     ),
     wrong={
@@ -252,9 +252,9 @@ quiz.ask(
 )
 quiz.ask(
     "Why were some datasets held out until AutoELM's design was final?",
-    right=("Designing is tuning too", "Ideas that helped on the first sets were the ones kept."),
+    right=("Designing is tuning too", "Ideas that helped on the other datasets were kept."),
     wrong={
         "They were too large to use often": "They are about as large as the others.",
-        "Nested cross-validation leaks": "It does not, but it covers only the grid search.",
+        "Nested cross-validation leaks": "It does not, but it protects only the grid search.",
     },
 )

@@ -163,6 +163,12 @@ def show_table(table: pd.DataFrame) -> None:
         display(table.round(2))
 
 
+def show_predictions(table: pd.DataFrame) -> None:
+    """Show the model's columns first, because a wide table is cut off on the right."""
+    results = table.filter(regex="^(prediction|probability_)")
+    show_table(results.join(table.drop(columns=results.columns)))
+
+
 def show_report(report: pd.DataFrame) -> None:
     """Show a model's held-out scores. They are absent if a class is too small to measure them."""
     if not report.empty:
@@ -308,12 +314,12 @@ expected_cost = Exercise(
         ([1.0, 0.6], 0.3, 5.0, 2.0),
     ],
     random=_rates_and_costs,
-    hint="What share of all the rows are misses? What share are false alarms?",
+    hint="What fraction of all the rows are false negatives? What fraction are false positives?",
     mistakes={
         "That treats the classes as equally common.": (
             lambda rates, share, *costs: 2 * _expected_cost(rates, 0.5, *costs)
         ),
-        "A recall is the share that is right. The cost comes from the rest.": (
+        "A recall is the fraction that is right. The cost comes from the rest.": (
             lambda rates, *others: _expected_cost([1 - rate for rate in rates], *others)
         ),
         "The costs are swapped: a false negative is a minority row that was not found.": (
@@ -344,10 +350,10 @@ category_codes = FindTheBug(
 quiz = Quiz()
 quiz.ask(
     "One feature has a huge Fisher's ratio, and all scores are near 1. What do you do first?",
-    right=("Ask when that feature is recorded", "If it comes after the outcome, it is a leak."),
+    right=("Ask when that feature is recorded", "If it comes after the label, it is a leak."),
     wrong={
         "Choose the fastest method": "Perhaps later. A result this good is more often a leak.",
-        "Drop it, as FS-UBKELM would": "If it is known in time, it is your best feature.",
+        "Drop it, as FS-UBKELM would": "If it is known before the label, it is your best feature.",
     },
 )
 quiz.ask(

@@ -54,7 +54,7 @@ def curve_panels(curve: np.ndarray, chosen: np.ndarray, prevalence: float) -> li
     """`curve` and `chosen` hold recall, false positive rate and precision."""
     recall, false_rate, precision = chosen
     roc = Panel(
-        f"ROC curve\nrecall {recall:.2f}, false positive rate {false_rate:.2f}",
+        f"ROC curve\nrecall {recall:.2f}, false positive rate {false_rate:.3f}",
         Axis("false positive rate", _SHARE),
         Axis("true positive rate (recall)", _SHARE),
         square=True,
@@ -101,11 +101,9 @@ def calibration_panels(before: np.ndarray, after: np.ndarray, y_test: np.ndarray
     weights = mix(y_test)
     means = [np.average(p, weights=weights) for p in (before, after, y_test)]
     plot = Panel(
-        "mean probability: {:.2f} before, {:.2f} after\nthe minority's share is {:.2f}".format(
-            *means
-        ),
+        "mean probability: {:.2f} before, {:.2f} after\nthe prevalence is {:.2f}".format(*means),
         Axis("predicted probability", _SHARE),
-        Axis("true share of minority rows", _SHARE),
+        Axis("true fraction of minority rows", _SHARE),
         square=True,
     )
     plot.line([0, 1], [0, 1], GREY, "calibrated", style="dashed")
@@ -137,7 +135,7 @@ screening = ByHand(
         ],
         "5 / 20 is the odds at the threshold. Turn them into a probability.": [0.25, 0.269],
         "That precision is for classes of equal size. Only 2% are ill.": [0.2, 0.947],
-        "That is the recall. Precision is the share of flagged people who are ill.": [0.2, 0.9],
+        "That is the recall. Precision is the fraction of flagged people who are ill.": [0.2, 0.9],
     },
 )
 
@@ -197,7 +195,7 @@ def _bin_of(probabilities: np.ndarray, bins: int) -> np.ndarray:
 
 def _minority_counts(probabilities: np.ndarray, y: np.ndarray, bins: int) -> np.ndarray:
     position = np.minimum((probabilities * bins).astype(int), bins - 1)
-    return np.array([y[position == k].sum() for k in range(bins)])
+    return np.array([y[position == b].sum() for b in range(bins)])
 
 
 minority_counts = FindTheBug(
@@ -214,7 +212,7 @@ minority_counts = FindTheBug(
     ),
     hint="The counts should add up to `y.sum()`. Which row of the failing input is in no bin?",
     mistakes={
-        "That adds a bin. Keep their number, and let the last one hold its upper edge.": (
+        "That adds a bin. Keep their number, and put a probability of 1 in the last one.": (
             lambda p, y, bins: np.bincount((p * bins).astype(int), y, bins + 1)
         ),
         "That moves every edge. Only the last bin needs to change.": (
@@ -240,14 +238,14 @@ quiz.ask(
     right=("0.05", "That is 1 / (1 + 19), where the two expected costs are equal."),
     wrong={
         "0.5": "That is cheapest only when the two errors cost the same.",
-        "0.95": "That would suit a false alarm that costs 19 misses.",
+        "0.95": "That is right if a false alarm costs as much as 19 misses.",
     },
 )
 quiz.ask(
     "You apply an increasing sigmoid to a model's outputs. What does not change?",
     right=("The ROC curve", "The rows keep their order, and the curve depends on nothing else."),
     wrong={
-        "The Brier score": "That judges the probabilities themselves, which have moved.",
+        "The Brier score": "It depends on the probabilities, which have changed.",
         "The predictions at a threshold of one half": "Rows can cross any fixed threshold.",
     },
 )
@@ -255,10 +253,10 @@ quiz.ask(
     "A model gives every row the same probability: the prevalence. Is it calibrated?",
     right=(
         "Yes, and it is useless",
-        "It is right on average, but does not separate the classes. The Brier score needs both.",
+        "It does not separate the classes. A low Brier score needs that too.",
     ),
     wrong={
-        "No, since it never finds a minority row": "Calibration asks only that the shares match.",
+        "No, since it never finds a minority row": "It only has to be right on average.",
         "Yes, so no model can do better": "A model can be calibrated and also separate classes.",
     },
 )

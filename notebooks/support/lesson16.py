@@ -122,17 +122,17 @@ def _split_by_time(times: np.ndarray, size: int) -> np.ndarray:
 split_by_time = FindTheBug(
     _split_by_time,
     bug=(
-        "It split by position, so rows with the same time were on both sides. Such rows tend to be "
-        "similar, and the model would have trained and been tested on the same day."
+        "It split by position, so a training row and a test row could have the same time. Such "
+        "rows tend to be similar, and that makes the score too high."
     ),
     cases=[(np.array([3, 1, 2, 2]), 2)],
     random=lambda d: (d.values(d.integers(5, 12)), d.integers(1, 4)),
     hint="Look at the times of the last training row and the first test row. Split at a time.",
     mistakes={
-        "Rows at the cut have gone to training, so there are too few test rows.": (
+        "The rows at the dividing time are now training rows, so there are too few test rows.": (
             lambda times, size: times > np.sort(times)[-size]
         ),
-        "The rows need not be in order of time. Sort the times before you pick the cut.": (
+        "The rows need not be in order of time. Sort the times before you choose one.": (
             lambda times, size: times >= times[-size]
         ),
         "That counts distinct times, and `size` counts rows.": (
@@ -156,7 +156,8 @@ keep_up = Goal(
     reached=lambda s: s.drift == 18 and s.time_series_estimate >= 0.75,
     start={"drift": 12, "window": 10},
     answer={"drift": 18, "window": 2},
-    why="Old rows show a pattern that has changed. The split showed that with no future rows.",
+    why="Old rows show a pattern that has changed, so a short window is better. The time series "
+    "split let you find this out from past rows alone.",
     hint="Which of the training rows look most like the next two months?",
     mistakes={
         "The drift is a fact about the data, so you cannot tune it. Set it to 18.": lambda s: (
@@ -191,7 +192,7 @@ def _flawed(seeds: int, on_own_rows: bool) -> list[float]:
 
 gmeans = Experiment(
     _gmeans,
-    right=("patients", "A new patient is new evidence. Another visit mostly repeats the old."),
+    right=("patients", "A new patient is new evidence. Another visit adds little that is new."),
     wrong={
         "visits": "Compare the second score with the first: the extra visits added almost nothing.",
         "either": "Both plans give 200 rows, but compare their scores.",
@@ -209,7 +210,7 @@ quiz.ask(
     right=("Hospitals", "They are what will be new. Each patient then stays in one fold too."),
     wrong={
         "Patients": "The model could still learn to recognise each hospital's machine.",
-        "None, if the folds are stratified": "That only gives each fold the same class shares.",
+        "None, if the folds are stratified": "That only gives each fold the same class ratio.",
     },
 )
 quiz.ask(
@@ -235,7 +236,7 @@ quiz.ask(
         "The column reveals the label in every fold. It will be empty when you need it.",
     ),
     wrong={
-        "Yes, since the patients are new": "Their rows still hold the drug.",
+        "Yes, since the patients are new": "Their rows still have that column.",
         "There is no leak, as it is not the label": "It is a consequence of the label.",
     },
 )

@@ -42,7 +42,7 @@ def border_scene(problem: Problem, model: Any, counts: np.ndarray) -> Scene:
     plane = boundary_panel(problem, model, "WELM", best=None)
     plane.points(x1, x2, label="borderline row", marker="ring", size=12)
     groups = {"not borderline": ~on_border, "borderline": on_border}
-    errors = Panel("on the training rows", y=Axis("share misclassified", (0, 0.5)))
+    errors = Panel("on the training rows", y=Axis("fraction misclassified", (0, 0.5)))
     names = [f"{name}\n{rows.sum()} rows" for name, rows in groups.items()]
     return Scene(plane, errors.bars(names, [is_wrong[rows].mean() for rows in groups.values()]))
 
@@ -269,7 +269,7 @@ quiz.ask(
     "You try eight powers on the twelve datasets, and one wins significantly. What next?",
     right=("Test that one on new datasets", "These twelve chose it, so they cannot also test it."),
     wrong={
-        "Report it, since each score was nested": "Choosing the power was outside the nesting.",
+        "Report it, since each score was nested": "The test scores chose the power.",
         "Run it again on the twelve, with more folds": "The same rows give almost the same result.",
     },
 )

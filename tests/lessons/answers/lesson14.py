@@ -53,6 +53,11 @@ def use_another_file_and_settings(learner):
     learner.run_to("NEW_ROWS =")
     predictions = learner.names["predictions"]
     assert np.mean(predictions["prediction"][predictions["died"] == "positive"] == "positive") > 0.8
+    learner.edit("miss_cost=None, recall=0.9", "miss_cost=20, recall=None")
+    learner.run_again("elmlab.fit_tuned(")
+    model = learner.names["model"]
+    assert model[-1].threshold_ == 1 / 21
+    assert model.report_.set_index("class")["recall"]["positive"] > 0.8
 
 
 INVITATIONS = {
@@ -60,7 +65,8 @@ INVITATIONS = {
         "Change the target to see",
         "give the name of the patient column as `groups`",
         "put its name in `METHOD`",
-        "`recall` is the share",
+        "`miss_cost=20`",
+        "Set `recall`",
         "put its path in `NEW_ROWS`",
     ): use_another_file_and_settings
 }
