@@ -126,7 +126,7 @@ five steps.
 4. **Average the ten** with the lowest leave-one-out loss. One candidate can be the best by chance,
    as in lesson 12. An average has lower variance, as in lesson 08.
 5. **Set the threshold** where the average has the highest leave-one-out G-mean. That G-mean is
-   smoothed first, so that a single row cannot decide the threshold.
+   smoothed first, so that a single row has less effect.
 
 The loss in step 4 is not G-mean, which jumps whenever one minority row crosses the threshold. It is
 the **squared hinge loss**, $\max(0,\, 1 - t f)^2$, averaged within each class and then over the

@@ -213,8 +213,8 @@ give 0.86, the time series split gives 0.79, and the next months give 0.70. Shuf
 model on the same period that it trained on. That is easier than predicting a later period.
 
 The time series split warns you, but here it is also optimistic. Its model trains on eight months,
-and the final model on ten, so the final model has more outdated rows. It also tests on few rows, so
-a difference of a few hundredths is noise.
+and the final model on ten, so the final model has more outdated rows. It also tests on few minority
+rows, so it can be too high or too low by chance.
 
 Fewer rows can indeed be better. With a window of two months, the next months give 0.92.
 

@@ -41,8 +41,8 @@ have a K in their name. AutoELM ignores $C$, $L$ and $\sigma$. The best $C$ diff
 so a fair comparison tunes each method separately, as [lesson 12](12_fair_comparison.ipynb) does.
 The [glossary](glossary.md) says which lesson explains each method.
 
-To put a method of your own in the menus, add a line to `methods` in `support/playground.py`. Then
-choose *Kernel → Restart Kernel and Run All Cells*.
+To put a method of your own in the menus, add a line to `methods` in `support/playground.py`. The
+model needs `fit` and `decision_function`. Then choose *Kernel → Restart Kernel and Run All Cells*.
 """
 
 # %% tags=["claims"]

@@ -12,9 +12,11 @@ from unittest.mock import patch
 import pytest
 from joblib import parallel_config
 from matplotlib.figure import Figure
+from sklearn.svm import SVC
 
 from elmlab.teaching import Lab
 from elmlab.teaching.exercise import Feedback, Goal
+from support import playground
 from tests.remember import remembering
 from tools.lessons import NAMES, NOTEBOOKS, learners_cells, run_cell
 
@@ -106,3 +108,12 @@ def test_the_lesson_holds_after_a_change_that_it_invites(
     assert not [
         said for said in learner.shown if isinstance(said, Feedback) and said.status == "Error"
     ]
+
+
+def test_the_playground_takes_a_method_that_is_added_to_its_list(monkeypatch):
+    usual = playground.methods
+    monkeypatch.setattr(playground, "methods", lambda *a, **k: usual(*a, **k) | {"mine": SVC()})
+    learner = Learner("playground")
+    lab = learner.run_to("def playground_lab")
+    learner.move(lab, right="mine")
+    assert lab.error is None and lab.scene.panels[1].title.startswith("mine")
