@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
@@ -65,7 +67,7 @@ def run_server(
         )
     try:
         deadline = time.monotonic() + PATIENCE
-        while not (found := re.search(ready, log.read_text())):
+        while not ((found := re.search(ready, log.read_text())) and _listens(found[0])):
             if server.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"The server did not start:\n{log.read_text()}")
             time.sleep(0.2)
@@ -73,6 +75,13 @@ def run_server(
     finally:
         server.terminate()
         server.wait(PATIENCE)
+
+
+def _listens(text: str) -> bool:
+    """Jupyter can print its address before it listens there. Any other text needs no waiting."""
+    port = urlsplit(text).port
+    with socket.socket() as probe:
+        return not port or probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager

@@ -132,10 +132,15 @@ def use_the_first_lab(browser: WebDriver) -> None:
     mouse().release().perform()
 
     tip = lab.find_element(By.CLASS_NAME, "elmlab-tip")
-    mouse().move_to_element_with_offset(panel, -150, 160).perform()  # a corner with no row
-    wait(lambda: tip.text.startswith("(") and "row" not in tip.text)
+
+    def point_at_a_corner() -> str:
+        """Point each time, because WebKit's driver loses its pointer when the page changes."""
+        mouse().move_to_element_with_offset(panel, -151, 160).move_by_offset(1, 0).perform()
+        return tip.text
+
+    wait(lambda: (text := point_at_a_corner()).startswith("(") and "row" not in text)
     mouse().click().perform()
-    wait(lambda: "class: minority" in tip.text)  # only the kernel can say that
+    wait(lambda: "class: minority" in point_at_a_corner())  # only the kernel can say that
 
 
 def _run_to_first_lab(browser: WebDriver) -> WebElement:
