@@ -66,7 +66,8 @@ def notebook_7(folder: Path, browser: WebDriver) -> Iterator[None]:
 def ipywidgets_7(folder: Path, browser: WebDriver) -> Iterator[None]:
     """JupyterLab 3 is the last that has a front end for ipywidgets 7."""
     host = _host(folder, "jupyterlab<4", "ipywidgets==7.7.1", "jupyterlab-widgets<2", "anywidget")
-    command = [host.scripts / "jupyter-lab", *LOCAL, f"--port={_free_port()}", *LAB_OPTIONS]
+    command = [host.scripts / "jupyter-lab", *LOCAL, f"--port={_free_port()}"]
+    command += [option for option in LAB_OPTIONS if "extension_manager" not in option]  # new in 4
     with run_server(command, folder / "home", host.variables()) as address:
         browser.get(address.replace("/lab?", "/lab/tree/lesson.ipynb?"))
         yield
