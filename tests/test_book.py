@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tools.browser import WINDOW_WIDTH
 from tools.build_book import build
 from tools.lessons import NAMES
 
@@ -74,6 +75,13 @@ def test_every_formula_renders(site, page):
         assert rendered == page.locator(".math").count() > 0, path.name
         # MathJax marks a formula that it cannot parse, and writes an unknown command in red.
         assert not page.locator("[data-mjx-error], mjx-container [fill=red]").count(), path.name
+
+
+def test_no_lesson_scrolls_sideways(site, page):
+    page.route("**/tex-svg-full.js*", lambda route: route.fulfill(body=""))  # it is slow to load
+    for name in NAMES:
+        page.goto((site / "notebooks" / f"{name}.html").as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= WINDOW_WIDTH, name
 
 
 def test_a_lab_shows_another_picture_at_every_position_and_a_table_is_styled(site, page):

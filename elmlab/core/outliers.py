@@ -29,14 +29,16 @@ def clip_outliers(X: np.ndarray, ranges: np.ndarray, widths: float = GAP) -> np.
 
 def _ordinary_range(column: np.ndarray, y: ArrayLike | None) -> tuple[float, float]:
     known = ~np.isnan(column)
-    ordered = np.sort(column[known])
-    values = np.unique(ordered)
-    if len(values) < 3:
-        return (values[0], values[-1]) if len(values) else (np.nan, np.nan)
+    if not known.any():
+        return np.nan, np.nan
+    lowest, first, third, highest = np.quantile(column[known], [0, 0.25, 0.75, 1])
+    # Most columns leave no room for a wide gap, and need not be sorted.
+    if highest - lowest <= GAP * (third - first) or len(values := np.unique(column[known])) < 3:
+        return lowest, highest
     # The middle of the distinct values counts too, since most rows may hold one value, such as 0.
-    middle = [*_middle(ordered), *_middle(values)]
+    middle = [*_middle(np.sort(column[known])), *_middle(values)]
     low, high = _grow(values, min(middle), max(middle))
-    if y is not None and (low, high) != (values[0], values[-1]):
+    if y is not None and (low, high) != (lowest, highest):
         labels = np.ravel(y)[known]
         classes = (column[known][labels == label] for label in np.unique(labels))
         middle += [np.median(each) for each in classes if len(each) > 2]

@@ -174,7 +174,7 @@ def _safe_type(cells: np.ndarray) -> Any:
     """Return int or float if no rule needs this column's spelling. Otherwise keep it as text."""
     texts = set(filled(cells))
     if len(texts) <= MAX_NUMBERED_CLASSES:  # they may be labels, of which 1.1 and 1.10 differ
-        return object
+        return "category"  # this is text too, and faster where it repeats
     if decimal_marks(texts) == ["."] and any(to_number(text) % 1 for text in texts):
         return float
     return int if all(text.lstrip("-").isdecimal() for text in texts) else object

@@ -135,7 +135,7 @@ with lesson.plain_messages():
     data = read()
     table = elmlab.compare(data.X, data.y, methods=methods, n_folds=N_FOLDS, **validation)
     lesson.mark_source(table, chosen)
-    lesson.show_table(table.drop(columns=["p_value", "parameters"]))
+    lesson.show_comparison(table)
 
 # %%
 with lesson.plain_messages():
