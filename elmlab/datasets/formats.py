@@ -18,6 +18,7 @@ from openpyxl.cell.cell import ERROR_CODES
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
+from packaging.version import Version
 
 from elmlab.datasets import cells as layout
 from elmlab.datasets.cells import Cells, Row, check_size, filled, find_table
@@ -29,7 +30,8 @@ ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 HEAD_ROWS = layout.SAMPLE_ROWS + layout.MAX_TITLE_ROWS  # these decide where the table starts
 BLOCK_ROWS = 50_000
 
-_DIGITS_AS_0 = bytes.maketrans(b"123456789.E", b"0000000000e")
+# Before 3.1, pandas rounds a number of many digits in its own way, unless it is told not to.
+_EXACTLY = {"float_precision": "round_trip"} if Version(pd.__version__) < Version("3.1") else {}
 _DECIMAL_COMMA = re.compile(
     r"(?!^-?\d+,[\deE+-]+$)(?<![^;\t| \n])(-?\d+),(\d+(?:[eE][+-]?\d+)?)(?![^;\t| \n])", re.M
 )
@@ -152,14 +154,8 @@ def _read_at_once(cells: Cells, data: bytes, sep: str, quotechar: str, as_text: 
 
     types = dict(enumerate(object if as_text else _safe_type(each) for each in ends.to_numpy().T))
     numeric = {i: kind for i, kind in types.items() if kind in (int, float)}
-    # pandas' quick parser rounds a number of many digits, or with an exponent, in its own way.
-    rounds = numeric and any(map(body.translate(_DIGITS_AS_0).__contains__, (b"0" * 17, b"0e")))
-    table = read(
-        dtype={i: kind for i, kind in types.items() if i not in numeric},
-        na_values={i: [""] for i in numeric},
-        float_precision="round_trip" if rounds else None,
-        low_memory=False,
-    )
+    texts = {i: kind for i, kind in types.items() if i not in numeric}
+    table = read(dtype=texts, na_values={i: [""] for i in numeric}, low_memory=False, **_EXACTLY)
     if any(table[i].dtype != kind or np.isinf(table[i]).any() for i, kind in numeric.items()):
         table = read(dtype=object)
     header = next(_reader(above[-1], sep, quotechar), None) if above else None
@@ -174,7 +170,7 @@ def _safe_type(cells: np.ndarray) -> Any:
     """Return int or float if no rule needs this column's spelling. Otherwise keep it as text."""
     texts = set(filled(cells))
     if len(texts) <= MAX_NUMBERED_CLASSES:  # they may be labels, of which 1.1 and 1.10 differ
-        return "category"  # this is text too, and faster where it repeats
+        return object
     if decimal_marks(texts) == ["."] and any(to_number(text) % 1 for text in texts):
         return float
     return int if all(text.lstrip("-").isdecimal() for text in texts) else object

@@ -47,7 +47,7 @@ def predict_blocks(model: Any, path: str | PathLike[str], **options: Any) -> Ite
     if spelt.intersection(map(simplify, cells.table.select_dtypes("number"))):
         cells = read_cells(path, **options, expected=names, as_text=True)
     table = cells.table
-    if is_ours and cells.blank_lines and encoder.has_only_ticks():
+    if is_ours and encoder.has_only_ticks():
         table = table.reindex(table.index.union(cells.blank_lines).rename("line"), fill_value="")
     warn(*cells.warnings)
     features = table if is_ours else _read_for_other_model(encoder, table, names)
