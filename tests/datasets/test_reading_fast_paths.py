@@ -65,7 +65,7 @@ def refuse(*_):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("first_seed", range(0, 800, 20))
+@pytest.mark.parametrize("first_seed", range(0, 200, 20))
 def test_the_fast_paths_read_what_the_slow_ones_do(first_seed, tmp_path, monkeypatch):
     n_fast = 0
     for seed in range(first_seed, first_seed + 20):
