@@ -1,6 +1,7 @@
 """Each release's lessons, with their own support folder, on today's package."""
 
 import sys
+from unittest.mock import patch
 
 import nbformat
 import pytest
@@ -8,6 +9,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 from ipywidgets import Combobox
 from joblib import parallel_config
+from matplotlib.figure import Figure
 
 from elmlab.teaching import Exercise, Lab
 from tests.remember import remembering
@@ -37,6 +39,7 @@ def workbook(release, tmp_path, monkeypatch):
 
 def step_a_control(lab):
     control = next(each for each in lab.controls.values() if len(getattr(each, "options", "")) > 1)
+    lab._redraw(None)
     before = lab.png
     if isinstance(control, Combobox):
         control.value = control.options[-1]
@@ -56,7 +59,8 @@ def test_an_old_lesson_runs_and_prints_what_it_did(number, workbook):
     for cell in nbformat.read(path, as_version=4).cells:
         if cell.cell_type != "code":
             continue
-        with capture_output() as printed:
+        # Only the last lab's pixels are compared, and painting takes most of the time.
+        with capture_output() as printed, patch.object(Figure, "draw"):
             value = run_cell(cell, names)
         # The stored ranks have since gained a rival.
         is_remade = number in ("12", "13") and "ranks" in cell.source
@@ -64,7 +68,7 @@ def test_an_old_lesson_runs_and_prints_what_it_did(number, workbook):
             stored = "".join(each.text for each in cell.outputs if each.get("name") == "stdout")
             assert printed.stdout == stored
         if isinstance(value, Lab):
-            with capture_output():
+            with capture_output(), patch.object(Figure, "draw"):
                 value._ipython_display_()
             labs += [value] * bool(value.controls)
         assert getattr(value, "status", "") != "Error"
