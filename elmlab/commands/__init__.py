@@ -2,7 +2,9 @@
 
 import re
 
-_ARGUMENT = re.compile(r"`(sep|nominal|groups|time|scoring|n_folds|miss_cost|recall|drop)`")
+# A message names an argument in backticks, or starts with it: "recall must be ...".
+_NAMES = "sep|nominal|groups|time|scoring|n_folds|miss_cost|recall|drop"
+_ARGUMENT = re.compile(rf"(?:`|^)({_NAMES})(?:`|(?= must ))")
 
 
 def with_flags(message: object) -> str:

@@ -236,6 +236,8 @@ def test_advice_names_flags_that_work(capsys):
     assert fit(HARD / "burst.csv", "--time", "day") == 1
     assert "Without --group and --time it can run" in capsys.readouterr().err
     assert fit(HARD / "burst.csv") == 0
+    assert fit(HARD / "burst.csv", "--miss-cost", "0") == 1
+    assert "--miss-cost must be a positive" in capsys.readouterr().err
     Path("many.csv").write_text("x,k\n" + "".join(f"{i / 7:.2f},{i // 4}\n" for i in range(200)))
     assert fit("many.csv") == 1
     assert "name it in --nominal" in capsys.readouterr().err
