@@ -2,10 +2,9 @@
 
 from functools import partial
 
-import numpy as np
 from sklearn.datasets import make_classification
 
-from benchmarks.meters import SEED, Report, Work, cpu_seconds, growth, peak_MiB
+from benchmarks.meters import SEED, Report, cpu_seconds_in_turns, growth, peak_MiB
 from benchmarks.peer import Hpelm
 from elmlab import ELM
 
@@ -14,9 +13,7 @@ def measure() -> Report:
     X, y = make_classification(100_000, n_features=20, weights=[0.95], random_state=SEED)
     X /= abs(X).max(axis=0)
     ours, theirs = ELM(n_hidden=500, C=1, random_state=SEED), Hpelm(n_hidden=500, C=1)
-    # In turns, so that a slow minute of the machine affects both sides.
-    sides: list[Work] = [partial(ours.fit, X, y), partial(theirs.fit, X, y)]
-    fast, slow = np.min([list(map(cpu_seconds, sides)) for _ in range(5)], axis=0)
+    fast, slow = cpu_seconds_in_turns(partial(ours.fit, X, y), partial(theirs.fit, X, y), turns=5)
     memory = peak_MiB(lambda: ours.fit(X, y))
     return [
         (

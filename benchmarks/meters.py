@@ -22,6 +22,12 @@ def cpu_seconds(work: Work, repeats: int = 1) -> float:
     return min(times)
 
 
+def cpu_seconds_in_turns(ours: Work, theirs: Work, turns: int) -> tuple[float, float]:
+    """Return each side's least time. In turns, a slow minute of the machine affects both."""
+    times = [(cpu_seconds(ours), cpu_seconds(theirs)) for _ in range(turns)]
+    return min(first for first, _ in times), min(second for _, second in times)
+
+
 def wall_seconds(work: Work) -> float:
     start = time.perf_counter()
     work()

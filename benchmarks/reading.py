@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from benchmarks.meters import SEED, Report, cpu_seconds, growth
+from benchmarks.meters import SEED, Report, cpu_seconds_in_turns, growth
 from elmlab import read_dataset
 
 
@@ -23,9 +23,8 @@ def measure() -> Report:
             reads[0]()  # the first read also imports and compiles
             lines += growth(f"reading `.{form}`, 6 columns", reads[1], reads[2])
         path = Path(folder, "100000.csv")
-        # In turns, so that a slow minute of the machine affects both sides.
         sides = partial(read_dataset, path), partial(pd.read_csv, path)
-        ours, theirs = np.min([list(map(cpu_seconds, sides)) for _ in range(15)], axis=0)
+        ours, theirs = cpu_seconds_in_turns(*sides, turns=15)
     lines.append(
         (
             "reading that `.csv`, against `pandas.read_csv`",

@@ -1,4 +1,4 @@
-"""The labs of lessons 00 to 10 in Chromium: beside the last release's labs."""
+"""The labs of lessons 00 to 10 in Chromium, beside the last release's labs."""
 
 import sys
 from collections.abc import Iterator, Sequence

@@ -111,8 +111,9 @@ def _with_right_functions(
     calls = {a: [b for b in failed if b != a and f"{b}(" in failed[a]] for a in failed}
     if not (wrong := {function for functions in calls.values() for function in functions}):
         return {}
-    right = {s: s._replace(source=failed[s.name], points=None) for s in steps if s.name in wrong}
-    steps = [right.get(step, step) if step.points is not None else step for step in steps]
+    # The instructor's function takes the place of its own test, so the later cells call it.
+    tests = [step for step in steps if step.points is not None and step.name in wrong]
+    steps = [s._replace(source=failed[s.name], points=None) if s in tests else s for s in steps]
     better = {}
     for name, again in _run(kernel, issued, steps, timeout)[0].items():
         if calls.get(name) and again.share > first[name].share:

@@ -56,9 +56,8 @@ def parse_delimited(text: str, sep: str | None, expected: Sequence[str], as_text
     if len(head) < HEAD_ROWS:
         return cells
     first_line, width = cells.table.index[0], cells.table.shape[1]
-    n_breaks = int(
-        np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-    )  # faster than count
+    # NumPy counts the line breaks faster than bytes.count does.
+    n_breaks = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
     last_line = n_breaks + (not data.endswith(b"\n"))
     # There are too many lines, unless some of them are empty.
     if last_line - first_line >= min(layout.MAX_ROWS, layout.MAX_CELLS / width):
